@@ -1,0 +1,250 @@
+//! The reductions of one input, against the reference.
+
+use crate::catalog::*;
+use crate::reference::reductions::Reduction;
+use crate::support::{Family::*, *};
+use crate::vectors::replay_libnd4j;
+
+pub const FAMILIES: [Family; 6] = [ReduceSame, ReduceFloat, ReduceBool, ReduceLong, IndexReduce, SummaryStats];
+
+/// A reduction's arguments, x and z aside.
+#[derive(Clone, Copy, Debug)]
+pub struct Reduce<'a> {
+    pub op: Op,
+    pub params: Option<&'a Array>,
+    pub corrected: bool,
+}
+
+impl Reduce<'_> {
+    pub fn plain(family: Family, name: &str) -> Reduce<'static> {
+        Reduce { op: op(family, name), params: None, corrected: true }
+    }
+
+    pub fn whole(self, x: &Array, z: &Array) -> Outcome {
+        let (op, ep) = (self.op.number, self.params.data());
+        match self.op.family {
+            ReduceSame => ndx!(ndx_execReduceSameScalar(op, A(x), ep, A(z))),
+            ReduceFloat => ndx!(ndx_execReduceFloatScalar(op, A(x), ep, A(z))),
+            ReduceBool => ndx!(ndx_execReduceBoolScalar(op, A(x), ep, A(z))),
+            ReduceLong => ndx!(ndx_execReduceLongScalar(op, A(x), ep, A(z))),
+            IndexReduce => ndx!(ndx_execIndexReduceScalar(op, A(x), ep, A(z))),
+            _ => ndx!(ndx_execSummaryStatsScalar(op, A(x), ep, A(z), self.corrected)),
+        }
+    }
+
+    pub fn along(self, x: &Array, z: &Array, axes: &[i32], tads: Option<Tads>) -> Outcome {
+        let (op, ep) = (self.op.number, self.params.data());
+        match self.op.family {
+            ReduceSame => ndx!(ndx_execReduceSame(op, A(x), ep, A(z), DIMS(axes), TAD(tads))),
+            ReduceFloat => ndx!(ndx_execReduceFloat(op, A(x), ep, A(z), DIMS(axes), TAD(tads))),
+            ReduceBool => ndx!(ndx_execReduceBool(op, A(x), ep, A(z), DIMS(axes), TAD(tads))),
+            ReduceLong => ndx!(ndx_execReduceLong(op, A(x), ep, A(z), DIMS(axes), TAD(tads))),
+            IndexReduce => ndx!(ndx_execIndexReduce(op, A(x), ep, A(z), DIMS(axes), TAD(tads))),
+            _ => ndx!(ndx_execSummaryStats(op, A(x), ep, A(z), DIMS(axes), self.corrected)),
+        }
+    }
+
+    /// The result in a new c-order array.
+    pub fn run(self, x: &Array, axes: &[i32], dtype: Dtype) -> Array {
+        let z = Array::blank(dtype, &x.split_shape(axes).0);
+        self.along(x, &z, axes, NO_TADS).unwrap();
+        z
+    }
+
+    pub fn reference(self, x: Dtype, z: Dtype) -> Reduction {
+        let params = self.params.map_or(vec![], Array::values);
+        Reduction { op: self.op, x, z, params, corrected: self.corrected }
+    }
+
+    fn check(self, x: &Array, z: &Array, axes: &[i32]) {
+        let reference = self.reference(x.dtype, z.dtype);
+        let expected = x.tads(axes).into_iter().map(|tad| reference.of(&tad));
+        z.assert_explained(expected, |_| format!("{reference:?} of {x:?} along {axes:?}"));
+    }
+}
+
+/// An integer cut to 20 bits, which every real type holds exactly.
+pub fn moderate(v: Num) -> Num {
+    if let Int(v) = v { Int(v % (1 << 20)) } else { v }
+}
+
+/// An input on which `op`, over TADs of `n` elements, is well conditioned.
+fn input_for(r: &mut Random, op: Op, dtype: Dtype, shape: &[usize], n: usize) -> Array {
+    if op.name == "Prod" {
+        return r.factors(dtype, shape, n);
+    }
+    r.input_of(dtype, shape, |r| match op.name {
+        name if name.ends_with("Entropy") && r.one_in(4 * n) => dtype.cast(r.pick(&[-1.0, f64::NAN])),
+        name if name.ends_with("Entropy") && dtype.is_float() => Real(r.below(33) as f64 / 32.0),
+        name if name.ends_with("Entropy") => r.tame(dtype).abs(),
+        _ if op.family == SummaryStats => moderate(r.term(dtype, n)),
+        _ => r.term(dtype, n),
+    })
+}
+
+/// Makes x and z for `op`, has `call` reduce, and checks the result.
+fn random_case(
+    r: &mut Random,
+    (op, dtype): (Op, Dtype),
+    shape: &[usize],
+    call: impl FnOnce(&mut Random, Reduce, &Array, &Array, &[i32]),
+) {
+    let axes = r.axes(shape.len());
+    let (kept, spanned) = split_axes(shape.len(), &axes);
+    let x = input_for(r, op, dtype, shape, length(&select(shape, &spanned)));
+    let (z_dtype, z_shape) = (op.result(r, dtype), r.reshaped(&select(shape, &kept)));
+    let (z, params) = (r.output(z_dtype, &z_shape), op.params(r, dtype, z_dtype));
+    let reduce = Reduce { op, params: params.as_ref(), corrected: r.one_in(2) };
+    call(r, reduce, &x, &z, &axes);
+    reduce.check(&x, &z, &axes);
+}
+
+#[test]
+fn recorded_calls() {
+    for host_tads in [false, true] {
+        replay_libnd4j(&FAMILIES, |c| {
+            let op = Op { family: c.family, number: c.op, name: "" };
+            let reduce = Reduce { op, params: c.params.as_ref(), corrected: c.corrected };
+            match &c.axes {
+                Some(axes) => reduce.along(&c.x, &c.z, axes, Tads::of(&c.x, axes).filter(|_| host_tads)),
+                None => reduce.whole(&c.x, &c.z),
+            }
+        });
+    }
+}
+
+#[test]
+fn every_op_and_dtype_on_random_views() {
+    cases_of(typed_ops(&FAMILIES), 14, |r, &(op, dtype)| {
+        let shape = if op.family == IndexReduce { r.nonempty_shape() } else { r.shape() };
+        random_case(r, (op, dtype), &shape, |r, reduce, x, z, axes| {
+            // ndx_reduce has no flag for the bias, and corrects it.
+            if reduce.corrected && r.one_in(2) {
+                ndx!(ndx_reduce(op.family as i32, op.number, A(x), A(ints(axes)), reduce.params.data(), A(z)))
+            } else if z.len() == 1 && r.one_in(2) {
+                reduce.whole(x, z)
+            } else {
+                reduce.along(x, z, axes, r.tads(x, axes))
+            }
+            .unwrap();
+        });
+    });
+}
+
+#[test]
+fn every_op_on_large_arrays_at_every_thread_count() {
+    cases_of(ops(&FAMILIES), 1, |r, &op| {
+        let dtype = r.pick(&[F32, F32, F64, F64, F16, I32, U64]);
+        let shape = r.large_shape(dtype);
+        random_case(r, (op, dtype), &shape, |_, reduce, x, z, axes| {
+            same_at_every_thread_count(&[z], || reduce.along(x, z, axes, NO_TADS));
+        });
+    });
+}
+
+#[test]
+fn every_op_at_every_tail_length() {
+    cases_of(typed_ops(&FAMILIES), 1, |r, &(op, dtype)| {
+        let longest = 128 / dtype.size() + 2;
+        let (values, z_dtype) = (input_for(r, op, dtype, &[longest], longest).values(), op.result(r, dtype));
+        let (z, params) = (Array::blank(z_dtype, &[]), op.params(r, dtype, z_dtype));
+        let reduce = Reduce { op, params: params.as_ref(), corrected: false };
+        let [head, tail] = [Fence::Before, Fence::After]
+            .map(|fence| Array::strided(dtype, &[longest], &[1], fence).holding(values.iter().copied()));
+        for n in 1..=longest {
+            for x in [head.view(0, &[n], &[1]), tail.view((longest - n) as i64, &[n], &[1])] {
+                reduce.whole(&x, &z).unwrap();
+                reduce.check(&x, &z, WHOLE);
+            }
+        }
+    });
+}
+
+#[test]
+fn every_op_over_nothing() {
+    cases_of(typed_ops(&FAMILIES), 1, |r, &(op, dtype)| {
+        let (x, z_dtype) = (Array::blank(dtype, &[3, 0]), op.result(r, dtype));
+        let (z, params) = (Array::blank(z_dtype, &[3]), op.params(r, dtype, z_dtype));
+        let reduce = Reduce { op, params: params.as_ref(), corrected: r.one_in(2) };
+        if op.family == IndexReduce {
+            refused(reduce.along(&x, &z, &[1], NO_TADS), BAD_TOTAL, &[], &[&z]);
+            refused(reduce.whole(&x, &z.view(0, &[], &[])), BAD_TOTAL, &[], &[&z]);
+        } else {
+            reduce.along(&x, &z, &[1], NO_TADS).unwrap();
+            reduce.check(&x, &z, &[1]);
+        }
+        reduce.along(&x, &Array::blank(z_dtype, &[0]), &[0], NO_TADS).unwrap();
+    });
+}
+
+#[test]
+fn every_condition_mode() {
+    let conditional = [(ReduceLong, "MatchCondition"), (IndexReduce, "FirstIndex"), (IndexReduce, "LastIndex")];
+    cases_of(pairs(pairs(conditional, NUMERIC), 0..16), 1, |r, &(((family, name), dtype), mode)| {
+        let (x, params) = (r.input(dtype, &[9, 70]), vector(dtype, &[2, 1, mode]));
+        let (reduce, axis) = (Reduce { params: Some(&params), ..Reduce::plain(family, name) }, [r.below(2) as i32]);
+        reduce.check(&x, &reduce.run(&x, &axis, I64), &axis);
+    });
+}
+
+#[test]
+fn the_hosts_own_tads_are_honoured() {
+    cases_of(ops(&FAMILIES[..5]), 2, |r, &op| {
+        let x = input_for(r, op, F32, &[40, 9], 9).copy();
+        let (z_dtype, starts): (_, Vec<i64>) = (op.result(r, F32), (0..40).map(|t| 359 - 2 * t).collect());
+        let (z, params) = (r.output(z_dtype, &[40]), op.params(r, F32, z_dtype));
+        let reduce = Reduce { op, params: params.as_ref(), corrected: true };
+        reduce.along(&x, &z, &[1], Tads::new(F32, &[9], &[-3], &starts)).unwrap();
+        reduce.check(&x.view(359, &[40, 9], &[-2, -3]), &z, &[1]);
+    });
+}
+
+#[test]
+fn z_may_lie_inside_x() {
+    cases(40, |r| {
+        let (shape, axis) = ([r.range(2..=200), r.range(2..=200)], [r.below(2) as i32]);
+        let (x, sum) = (iota(I32, &shape), Reduce::plain(ReduceSame, "Sum"));
+        let (before, n) = (x.copy(), x.split_shape(&axis).0[0]);
+        let z = x.view(r.below(x.len() - n) as i64, &[n], &[1]);
+        sum.along(&x, &z, &axis, NO_TADS).unwrap();
+        sum.check(&before, &z, &axis);
+    });
+}
+
+#[test]
+fn bad_arguments_are_refused() {
+    cases_of(ops(&FAMILIES), 1, |r, &op| {
+        let (x, z_dtype) = (iota(F32, &[2, 3]), op.result(r, F32));
+        let (z, params) = (Array::blank(z_dtype, &[2]), op.params(r, F32, z_dtype));
+        let good = Reduce { op, params: params.as_ref(), corrected: true };
+        let rows = |reduce: Reduce, z| reduce.along(&x, z, &[1], NO_TADS);
+        refused(rows(Reduce { op: Op { number: 77, ..op }, ..good }, &z), BAD_PARAMS, &["77"], &[&z]);
+        refused(good.along(&x, &z, &[0], NO_TADS), BAD_LENGTH, &["z"], &[&z]);
+        refused(good.along(&x, &z, &[5], NO_TADS), BAD_DIMENSIONS, &["5"], &[&z]);
+        refused(good.whole(&x, &z), BAD_LENGTH, &["z"], &[&z]);
+        let shorts = Array::blank(I16, &[2]);
+        refused(rows(good, &shorts), BAD_ARGUMENTS, &["z", "i16"], &[&shorts]);
+        if let Some(params) = &params {
+            refused(rows(Reduce { params: None, ..good }, &z), BAD_PARAMS, &["extraParams"], &[&z]);
+            for mode in [16.0, -1.0, f64::NAN].into_iter().filter(|_| params.len() == 3) {
+                params.set(2, mode);
+                refused(rows(good, &z), BAD_PARAMS, &["mode"], &[&z]);
+            }
+        }
+    });
+}
+
+#[test]
+fn an_index_dtype_too_narrow_for_the_tad_is_refused() {
+    let (x, z) = (scalar(F32, 1).broadcast(&[(1 << 31) + 1]), Array::blank(I32, &[]));
+    refused(Reduce::plain(IndexReduce, "IndexMax").whole(&x, &z), BAD_ARGUMENTS, &["z", "i32"], &[&z]);
+}
+
+#[test]
+fn indices_and_counts_beyond_2_to_the_31() {
+    let n = (1 << 31) + 70;
+    let x = Array::zeros(U8, &[n]);
+    x.set(n as i64 - 3, 1);
+    Reduce::plain(IndexReduce, "IndexMax").run(&x, WHOLE, I64).assert_is([n - 3]);
+    Reduce::plain(ReduceLong, "CountZero").run(&x, WHOLE, I64).assert_is([n - 1]);
+}
