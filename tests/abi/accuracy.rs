@@ -1,0 +1,174 @@
+//! The error of the vector functions, and the tails of the activations.
+//!
+//! `cargo test --release --test abi accuracy::within -- --nocapture` prints each function's worst error.
+//! `NDEXEC_ULP_SAMPLES` raises the number of arguments.
+
+use crate::catalog::op;
+use crate::reference::double_double::{self as wide, Wide};
+use crate::reference::unary::{sigmoid, softplus};
+use crate::support::{Family::TransformStrict, *};
+use crate::transforms::{every_value, transform};
+use std::f64::consts::{FRAC_PI_2, LN_2, SQRT_2};
+
+type Function = (&'static str, fn(f64) -> f64, fn(f64) -> Wide);
+
+const FUNCTIONS: [Function; 9] = [
+    ("Exp", f64::exp, |x| wide::exp(x.into())),
+    ("Log", f64::ln, wide::log),
+    ("Log1p", f64::ln_1p, wide::log1p),
+    ("Expm1", f64::exp_m1, wide::expm1),
+    ("Sin", f64::sin, wide::sin),
+    ("Cosine", f64::cos, wide::cos),
+    ("Tanh", f64::tanh, wide::tanh),
+    ("Sigmoid", sigmoid, wide::sigmoid),
+    ("Erf", libm::erf, wide::erf),
+];
+
+fn apply(name: &str, x: &Array) -> Vec<f64> {
+    let z = Array::blank(x.dtype, &x.shape);
+    transform(op(TransformStrict, name), x, &z, &None).unwrap();
+    z.reals()
+}
+
+/// The spacing of `dtype`'s values around `value`.
+fn ulp(dtype: Dtype, value: f64) -> f64 {
+    let (digits, least) = match dtype {
+        F16 => (11, -24),
+        Bf16 => (8, -133),
+        F32 => (24, -149),
+        _ => (53, -1074),
+    };
+    libm::scalbn(1.0, if value == 0.0 { least } else { least.max(libm::frexp(value).1 - digits) })
+}
+
+/// Arguments of every magnitude, crowded where the functions change regime.
+fn arguments(r: &mut Random, dtype: Dtype) -> Array {
+    if dtype.size() == 2 {
+        return every_value(dtype);
+    }
+    let default = if dtype == F32 { 300_000 } else { 60_000 };
+    let count = std::env::var("NDEXEC_ULP_SAMPLES").map_or(default, |count| count.parse().unwrap());
+    let edges = [1.0, 0.5, 2.0, SQRT_2, 1.0 / SQRT_2, SQRT_2 - 1.0, LN_2 / 2.0, dtype.highest().real().ln()];
+    // Each kind comes in a run of its own, since one rare argument can send its neighbours down a slow path.
+    let mut kinds = (0..count).map(|i| i * 8 / count);
+    let mut values = r.list(count, |r| {
+        let sign = r.pick(&[1.0, -1.0]);
+        let beside = |r: &mut Random, v: f64| dtype.decode(dtype.encode(Real(v)).wrapping_add_signed(r.signed(300)));
+        let value = match kinds.next().unwrap() {
+            0 => dtype.decode(r.bits()).real(),
+            1 => r.uniform(0.0, 1.0),
+            2 => r.uniform(0.0, 8.0),
+            3 => r.uniform(0.0, if dtype == F32 { 110.0 } else { 750.0 }),
+            4 => r.uniform(-60.0, 40.0).exp2(),
+            5 => 1.0 + r.uniform(-1.0, 1.0) * r.uniform(-20.0, 0.0).exp2(),
+            6 => r.uniform(0.0, 30.0).exp2().round() * FRAC_PI_2,
+            _ => {
+                let edge = r.pick(&edges);
+                beside(r, edge).real()
+            }
+        };
+        sign * value
+    });
+    let specials = [0.0, 1.0, dtype.decode(1).real(), dtype.highest().real(), f64::INFINITY, f64::NAN];
+    values.extend(specials.iter().flat_map(|&v| [v, -v]));
+    vector(dtype, &values)
+}
+
+/// The error of `got` in ULP, and how much of it may be the reference's own.
+fn error(dtype: Dtype, (name, plain, precise): Function, x: f64, got: f64) -> (f64, f64) {
+    let want = plain(x);
+    let rounded = dtype.cast(want).real();
+    if !x.is_finite() || x == 0.0 || !rounded.is_finite() {
+        let same = got.to_bits() == rounded.to_bits() || got.is_nan() && want.is_nan();
+        return (if same { 0.0 } else { f64::INFINITY }, 0.0);
+    }
+    // A subnormal has no bits below it for the wide reference to hold.
+    if dtype != F64 || want.abs() < f64::MIN_POSITIVE {
+        return ((got - want).abs() / ulp(dtype, want), if dtype == F64 { 1.0 } else { 0.0 });
+    }
+    let is_libms = matches!(name, "Sin" | "Cosine") && x.abs() >= wide::TRIGONOMETRY_LIMIT;
+    let want = precise(x);
+    ((want - got).0.abs() / ulp(F64, want.0), if is_libms { 1.0 } else { 0.0 })
+}
+
+#[test]
+fn within_2_ulp_over_the_whole_range() {
+    cases_of(pairs(FLOATS, 0..FUNCTIONS.len()), 1, |r, &(dtype, index)| {
+        let (x, name) = (arguments(r, dtype), FUNCTIONS[index].0);
+        let limit = if dtype.size() == 2 { 0.501 } else { 2.0 };
+        let mut worst = (0.0, 0.0);
+        for (x, got) in x.reals().into_iter().zip(apply(name, &x)) {
+            let (ulps, doubt) = error(dtype, FUNCTIONS[index], x, got);
+            assert!(ulps - doubt <= limit, "{name}({x:e}) in {dtype:?} is {got:e}: {ulps} ULP off");
+            if doubt == 0.0 && ulps > worst.0 {
+                worst = (ulps, x);
+            }
+        }
+        println!("{name:8} {dtype:?}\t{:.3} ULP at {:e}, of {} arguments", worst.0, worst.1, x.len());
+    });
+}
+
+#[test]
+fn a_result_does_not_depend_on_its_neighbours_or_its_place() {
+    cases_of(pairs([F32, F64], FUNCTIONS.map(|function| function.0)), 1, |r, &(dtype, name)| {
+        let values = r.list(500, |r| r.uniform(-9.0, 9.0));
+        let mixed: Vec<f64> = values.iter().flat_map(|&v| [r.pick(&[1e30, f64::NAN, -1e-40]), v, v]).collect();
+        let among_others = apply(name, &vector(dtype, &mixed));
+        vector(dtype, &apply(name, &vector(dtype, &values))).assert_is(among_others.into_iter().skip(1).step_by(3));
+    });
+}
+
+#[test]
+fn activations_keep_their_relative_accuracy_in_the_tails() {
+    type Tail = (&'static str, fn(f64) -> f64);
+    let tails: [Tail; 12] = [
+        ("SoftPlus", softplus),
+        ("LogSigmoid", |x| -softplus(-x)),
+        ("LogSigmoidDerivative", |x| sigmoid(-x)),
+        ("SigmoidDerivative", |x| sigmoid(x) * sigmoid(-x)),
+        ("TanhDerivative", |x| x.cosh().powi(-2)),
+        ("Swish", |x| x * sigmoid(x)),
+        ("SwishDerivative", |x| sigmoid(x) * (1.0 + x * sigmoid(-x))),
+        ("GELU", |x| x * sigmoid(1.702 * x)),
+        ("GELUDerivative", |x| sigmoid(1.702 * x) * (1.0 + 1.702 * x * sigmoid(-1.702 * x))),
+        ("Mish", |x| x * softplus(x).tanh()),
+        ("MishDerivative", |x| softplus(x).tanh() + x * sigmoid(x) * softplus(x).cosh().powi(-2)),
+        ("Erfc", libm::erfc),
+    ];
+    cases_of(pairs([F32, F64], tails), 1, |r, &(dtype, (name, function))| {
+        let (reach, floor) = if dtype == F32 { (120.0, 1e-35) } else { (900.0, 1e-300) };
+        let x = vector(dtype, &r.list(4000, |r| r.pick(&[1.0, -1.0]) * r.uniform(4.0, reach)));
+        for (x, got) in x.reals().into_iter().zip(apply(name, &x)) {
+            // Rounding the argument of an exponential costs |x| roundings of its value.
+            let tolerance = (16.0 + 4.0 * x.abs()) * dtype.epsilon() * function(x).abs() + floor;
+            assert!((got - function(x)).abs() <= tolerance, "{name}({x}) is {got:e}, not {:e}", function(x));
+        }
+    });
+}
+
+#[test]
+fn activations_and_their_derivatives_stay_finite_up_to_the_largest_value() {
+    let functions = [
+        "Sigmoid",
+        "Tanh",
+        "LogSigmoid",
+        "SoftSign",
+        "HardSigmoid",
+        "HardTanh",
+        "RationalTanh",
+        "RectifiedTanh",
+        "Swish",
+        "GELU",
+        "PreciseGELU",
+        "Mish",
+        "ASinh",
+    ];
+    cases_of(pairs([F32, F64], pairs(functions, ["", "Derivative"])), 1, |r, &(dtype, (function, suffix))| {
+        let (name, highest) = (format!("{function}{suffix}"), dtype.highest().real());
+        let mut values = r.list(2000, |r| r.pick(&[1.0, -1.0]) * r.uniform(0.0, highest.ln() - 0.1).exp());
+        values.extend([highest, -highest]);
+        for (x, got) in values.iter().zip(apply(&name, &vector(dtype, &values))) {
+            assert!(got.is_finite(), "{name}({x:e}) is {got}");
+        }
+    });
+}

@@ -1,0 +1,202 @@
+//! The element-wise ops of one operand, and casts.
+
+use crate::catalog::*;
+use crate::reference::unary::unary;
+use crate::support::{Family::*, *};
+use crate::vectors::replay_libnd4j;
+
+pub const FAMILIES: [Family; 5] = [TransformSame, TransformStrict, TransformFloat, TransformBool, TransformAny];
+
+pub fn transform(op: Op, x: &Array, z: &Array, params: &Option<Array>) -> Outcome {
+    let (number, ep) = (op.number, params.data());
+    match op.family {
+        TransformSame => ndx!(ndx_execTransformSame(number, A(x), A(z), ep, TAD(NO_TADS))),
+        TransformStrict => ndx!(ndx_execTransformStrict(number, A(x), A(z), ep, TAD(NO_TADS))),
+        TransformFloat => ndx!(ndx_execTransformFloat(number, A(x), A(z), ep, TAD(NO_TADS))),
+        TransformBool => ndx!(ndx_execTransformBool(number, A(x), A(z), ep, TAD(NO_TADS))),
+        _ => ndx!(ndx_execTransformAny(number, A(x), A(z), ep, TAD(NO_TADS))),
+    }
+}
+
+/// `x` cast to `dtype`, in a new c-order array.
+pub fn cast(x: &Array, dtype: Dtype) -> Array {
+    let z = Array::blank(dtype, &x.shape);
+    ndx!(ndx_execTransformAny(0, A(x), A(z), null(), TAD(NO_TADS))).unwrap();
+    z
+}
+
+/// Every bit pattern of a 16-bit dtype.
+pub fn every_value(dtype: Dtype) -> Array {
+    iota(U16, &[1 << 16]).memory_as(dtype)
+}
+
+fn check(op: Op, x: &Array, z: &Array, params: &Option<Array>) {
+    let (before, e) = (x.values(), values_of(params));
+    if x.len() * x.dtype.size() > THREADED_BYTES {
+        same_at_every_thread_count(&[z], || transform(op, x, z, params));
+    } else {
+        transform(op, x, z, params).unwrap();
+    }
+    let expected = before.iter().map(|&v| unary(op, x.dtype, z.dtype, v, &e));
+    z.assert_explained(expected, |i| format!("{op:?} of {:?} with {e:?}; x is {x:?}", before[i]));
+}
+
+fn random_case(r: &mut Random, op: Op, dtype: Dtype, z_dtype: Dtype, shape: &[usize]) {
+    let (x, z_shape) = (r.input(dtype, shape), r.reshaped(shape));
+    check(op, &x, &r.output(z_dtype, &z_shape), &op.params(r, dtype, z_dtype));
+}
+
+#[test]
+fn recorded_calls() {
+    replay_libnd4j(&FAMILIES, |c| transform(Op { family: c.family, number: c.op, name: "" }, &c.x, &c.z, &c.params));
+}
+
+#[test]
+fn every_op_and_dtype_on_random_views() {
+    cases_of(typed_ops(&FAMILIES), 6, |r, &(op, dtype)| {
+        let (z_dtype, shape) = (op.result(r, dtype), r.shape());
+        random_case(r, op, dtype, z_dtype, &shape);
+    });
+}
+
+#[test]
+fn every_op_at_every_tail_length() {
+    cases_of(typed_ops(&FAMILIES), 1, |r, &(op, dtype)| {
+        let (z_dtype, longest) = (op.result(r, dtype), 64 / dtype.size() + 2);
+        let params = op.params(r, dtype, z_dtype);
+        for fence in [Fence::Before, Fence::After] {
+            let [x, z] = [dtype, z_dtype].map(|dtype| Array::strided(dtype, &[longest], &[1], fence));
+            x.fill(r.list(longest, |r| r.value(dtype)));
+            for n in 1..=longest {
+                let start = if matches!(fence, Fence::After) { (longest - n) as i64 } else { 0 };
+                check(op, &x.view(start, &[n], &[1]), &z.view(start, &[n], &[1]), &params);
+            }
+        }
+    });
+}
+
+#[test]
+fn in_place_on_views_leaves_the_gaps_alone() {
+    cases_of(typed_ops(&[TransformSame, TransformStrict]), 1, |r, &(op, dtype)| {
+        let shape = r.shape();
+        let x = r.output(dtype, &shape).holding(std::iter::repeat_with(|| r.value(dtype)));
+        check(op, &x, &x, &op.params(r, dtype, dtype));
+    });
+}
+
+#[test]
+fn large_arrays_at_every_thread_count() {
+    let sample = [
+        (TransformStrict, "Tanh", F32),
+        (TransformStrict, "Exp", F16),
+        (TransformStrict, "Sin", F64),
+        (TransformSame, "Abs", I32),
+        (TransformBool, "IsNan", F64),
+        (TransformAny, "Assign", F32),
+        (TransformAny, "Assign", I64),
+    ];
+    cases_of(sample, 1, |r, &(family, name, dtype)| {
+        let (op, shape) = (op(family, name), r.large_shape(dtype));
+        let z_dtype = op.result(r, dtype);
+        random_case(r, op, dtype, z_dtype, &shape);
+    });
+}
+
+#[test]
+fn every_half_float_through_every_op() {
+    let halves = typed_ops(&FAMILIES).into_iter().filter(|(_, dtype)| matches!(dtype, F16 | Bf16));
+    cases_of(halves, 1, |r, &(op, dtype)| {
+        let z_dtype = if op.family == TransformBool { Bool } else { dtype };
+        check(op, &every_value(dtype), &Array::blank(z_dtype, &[1 << 16]), &op.params(r, dtype, z_dtype));
+    });
+}
+
+#[test]
+fn casts_between_all_dtypes_and_layouts() {
+    let assign = op(TransformAny, "Assign");
+    cases_of(pairs(DTYPES, DTYPES), 5, |r, &(from, to)| {
+        let shape = r.shape();
+        random_case(r, assign, from, to, &shape);
+    });
+}
+
+#[test]
+fn casts_at_the_edges_of_every_dtype() {
+    let assign = op(TransformAny, "Assign");
+    cases_of(pairs(DTYPES, DTYPES), 1, |r, &(from, to)| {
+        let mut values = r.list(300, |r| from.decode(r.bits()));
+        for edge in pairs(0..=64, [1, -1]).into_iter().map(|(bit, sign)| sign << bit) {
+            values.extend([-1, 0, 1].map(|step| Int(edge + step)));
+            values.extend([-0.5, 0.5].map(|step| Real(edge as f64 + step)));
+            let bits = from.encode(Int(edge));
+            values.extend([bits.wrapping_sub(1), bits.wrapping_add(1)].map(|bits| from.decode(bits)));
+        }
+        values.extend([65_519.0, 65_520.0, 6e-8, 1e-40, 1e300, f64::INFINITY, f64::NEG_INFINITY, f64::NAN].map(Real));
+        check(assign, &vector(from, &values), &Array::blank(to, &[values.len()]), &None);
+    });
+}
+
+#[test]
+fn halves_widen_exactly_and_narrow_to_even() {
+    each([F16, Bf16], |&dtype| {
+        let halves = every_value(dtype).reals();
+        cast(&every_value(dtype), F32).assert_is(halves.iter().copied());
+        let midpoints = halves.windows(2).map(|pair| ((pair[0] + pair[1]) / 2.0) as f32);
+        let around: Vec<f64> = midpoints.flat_map(|v| [v.next_down(), v, v.next_up()].map(f64::from)).collect();
+        cast(&vector(F32, &around), dtype).assert_is(around);
+    });
+}
+
+#[test]
+fn transposes_of_every_element_width() {
+    cases_of(
+        pairs([U8, F16, F32, F64], [[8, 8], [33, 65], [257, 130], [3, 2000], [2000, 3]]),
+        1,
+        |r, &(dtype, shape)| {
+            let x = array(dtype, &shape, &r.list(length(&shape), |r| r.value(dtype))).permuted(&[1, 0]);
+            cast(&x, dtype).assert_is(x.values());
+        },
+    );
+}
+
+#[test]
+fn a_cast_may_overlap_its_input() {
+    cases_of(pairs([I16, F32, I64], [U8, I32, F64]), 4, |r, &(from, to)| {
+        let (memory, n) = (Array::zeros(U8, &[80_000]), r.range(1..=9000));
+        let [x, z] = [from, to].map(|dtype| memory.memory_as(dtype).view(r.pick(&[0, 0, 1, 700]), &[n], &[1]));
+        x.fill(0..n);
+        check(op(TransformAny, "Assign"), &x, &z, &None);
+    });
+}
+
+#[test]
+fn tad_arguments_are_ignored() {
+    let (x, z, stray) = (vector(F32, &[-1, 2]), Array::blank(F32, &[2]), Tads::new(F64, &[9], &[9], &[99]));
+    ndx!(ndx_execTransformSame(op(TransformSame, "Abs").number, A(x), A(z), null(), TAD(stray))).unwrap();
+    z.assert_is([1, 2]);
+}
+
+#[test]
+fn bad_arguments_are_refused() {
+    cases_of(ops(&FAMILIES), 1, |r, &op| {
+        let (x, z_dtype) = (iota(F32, &[4]), op.result(r, F32));
+        let (z, params) = (Array::blank(z_dtype, &[4]), op.params(r, F32, z_dtype));
+        refused(transform(Op { number: 99, ..op }, &x, &z, &params), BAD_PARAMS, &["99"], &[&z]);
+        refused(transform(op, &x, &z.view(0, &[3], &[1]), &params), MISFIT, &["z"], &[&z]);
+        refused(transform(op, &x, &z.view(0, &[2, 2], &[1, 1]), &params), BAD_OUTPUT, &["z"], &[&z]);
+        let integers = Array::blank(I32, &[4]);
+        if op.family != TransformAny {
+            refused(transform(op, &x, &integers, &params), BAD_ARGUMENTS, &["z", "i32"], &[&integers]);
+        }
+        if op.family == TransformStrict {
+            refused(transform(op, &iota(I32, &[4]), &integers, &params), BAD_ARGUMENTS, &["i32"], &[&integers]);
+        }
+        if let Some(values) = &params {
+            refused(transform(op, &x, &z, &None), BAD_PARAMS, &["extraParams"], &[&z]);
+            if values.len() > 2 {
+                values.set(values.len() as i64 - 1, 16);
+                refused(transform(op, &x, &z, &params), BAD_PARAMS, &["mode", "16"], &[&z]);
+            }
+        }
+    });
+}
