@@ -1,0 +1,213 @@
+//! Folds blocks at full vector width whatever their shape, and merges their states accurately.
+//! Every reduction and segment op goes through here.
+
+use super::chain::{TILE, Tile};
+use crate::array::Address;
+use crate::kernels::copy::{self, Axis};
+use crate::kernels::fold::{Block, Reducer, Source, States};
+use crate::kernels::line::LINE;
+
+/// Bytes in the longest run that is folded at once. It stays in L1 for a second pass, and no accumulator takes
+/// more than 128 additions.
+pub const RUN_BYTES: usize = 16 << 10;
+/// The most rows that are folded at once, for the same reasons.
+pub const MAX_ROWS: usize = 256;
+/// Runs shorter than this are transposed, as combining lanes would cost more than the run.
+const SHORT_RUN_BYTES: usize = 80;
+/// Packed rows that are narrower than half of this are folded side by side.
+const WIDE_ROW_BYTES: usize = 1024;
+
+/// States in a tile.
+#[inline(always)]
+pub fn states_in(tile: Address, reducer: &Reducer) -> States {
+    const PITCHES: [usize; 6] = [0, TILE + LINE, TILE / 2, TILE / 3 / LINE * LINE, TILE / 4, TILE / 5 / LINE * LINE];
+    States { start: tile, pitch: PITCHES[reducer.planes] }
+}
+
+/// How many states a tile holds.
+#[inline(always)]
+pub fn capacity(reducer: &Reducer) -> usize {
+    (states_in(Address::NULL, reducer).pitch - LINE) >> reducer.lane_size.trailing_zeros()
+}
+
+/// The most packed rows of `lanes` that one group may have.
+#[inline(always)]
+pub fn max_packed_rows(reducer: &Reducer, lanes: usize) -> usize {
+    let row = lanes * reducer.lane_size;
+    if 2 * row <= WIDE_ROW_BYTES { MAX_ROWS.max(RUN_BYTES / row) } else { MAX_ROWS }
+}
+
+/// Folds a block into `groups * lanes` states.
+///
+/// # Safety
+/// The block can be read, and `states` is a whole tile with room for them.
+#[inline(always)]
+pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States) {
+    let row = (block.lanes * reducer.input.size()) as isize;
+    let packed = block.x.row == row && (block.y.start == Address::NULL || block.y.row == row);
+    let uniform = block.bounds.is_empty();
+    // SAFETY: passed on from the caller.
+    unsafe {
+        if packed && block.lanes == 1 {
+            // A fold with more planes combines lanes more often.
+            let short = block.rows * reducer.lane_size < SHORT_RUN_BYTES * reducer.planes.min(3);
+            if uniform && short && block.groups >= 4 && block.rows > 0 {
+                fold_transposed(reducer, block, states);
+            } else {
+                (reducer.along)(block, states);
+            }
+        } else if packed
+            && uniform
+            && block.groups == 1
+            && block.rows >= 32
+            && 2 * block.lanes * reducer.lane_size <= WIDE_ROW_BYTES
+        {
+            fold_side_by_side(reducer, block, states);
+        } else {
+            (reducer.across)(block, states);
+        }
+    }
+}
+
+/// Turns many short runs into a few wide rows, with one run in each lane.
+#[inline(never)]
+unsafe fn fold_transposed(reducer: &Reducer, block: &Block, states: States) {
+    let mut tile = Tile::EMPTY;
+    let (tile, size, paired) = (Tile::address(&mut tile), reducer.input.size(), block.y.start != Address::NULL);
+    let room = if paired { TILE / 2 } else { TILE };
+    let pitch = room / block.rows / (LINE / 2) * (LINE / 2);
+    let mut first = 0;
+    while first < block.groups {
+        let lanes = (pitch >> size.trailing_zeros()).min(block.groups - first);
+        let transpose = |source: Source, to: Address| {
+            let columns = Axis { count: block.rows, from: size as isize, to: pitch as isize };
+            let rows = Axis { count: lanes, from: source.group, to: size as isize };
+            // SAFETY: these groups belong to the block, and `room` holds them.
+            unsafe { copy::transposed(size, columns, rows, source.start.step(first, source.group), to) };
+            Source { start: to, end: tile + TILE + LINE, group: 0, row: pitch as isize }
+        };
+        let (x, y) = (transpose(block.x, tile), if paired { transpose(block.y, tile + room) } else { Source::NONE });
+        // SAFETY: the tile now holds the block, and the states are those of its groups.
+        unsafe {
+            (reducer.across)(&Block { x, y, groups: 1, lanes, ..*block }, states.skip(first * reducer.lane_size))
+        };
+        first += lanes;
+    }
+}
+
+/// Reads `2^k` narrow packed rows as one wide row, then halves the states `k` times.
+#[inline(never)]
+unsafe fn fold_side_by_side(reducer: &Reducer, block: &Block, states: States) {
+    let width = block.lanes * reducer.lane_size;
+    let together = 1 << (WIDE_ROW_BYTES / width).min(block.rows / 8).ilog2();
+    let widen = |source: Source| Source { row: source.row * together as isize, ..source };
+    let (rows, lanes, position_step) = (block.rows / together, block.lanes * together, block.position_step * together);
+    // SAFETY: the wide rows and the rest together are the block. A plane holds `WIDE_ROW_BYTES` and two lines.
+    unsafe {
+        (reducer.across)(&Block { x: widen(block.x), y: widen(block.y), rows, lanes, position_step, ..*block }, states);
+        for half in (0..together.ilog2()).rev().map(|power| 1 << power) {
+            (reducer.merge)(states, states.skip(half * width), half * block.lanes, half * block.position_step);
+        }
+        let done = rows * together;
+        if done < block.rows {
+            let skip = |source: Source| Source { start: source.start.step(done, source.row), ..source };
+            let rest = states.skip(width + LINE);
+            (reducer.across)(&Block { x: skip(block.x), y: skip(block.y), rows: block.rows - done, ..*block }, rest);
+            (reducer.merge)(states, rest, block.lanes, done * block.position_step);
+        }
+    }
+}
+
+/// # Safety
+/// Both have room for `lanes` states, and do not overlap.
+pub unsafe fn copy_states(reducer: &Reducer, from: States, to: States, lanes: usize) {
+    for plane in 0..reducer.planes {
+        // SAFETY: passed on from the caller.
+        unsafe { copy::bytes(from.start + plane * from.pitch, to.start + plane * to.pitch, lanes * reducer.lane_size) };
+    }
+}
+
+/// Merges the states of many blocks in three levels, so that rounding errors grow with the cube root of their number.
+pub struct Cascade {
+    reducer: &'static Reducer,
+    lanes: usize,
+    fresh: States,
+    levels: [States; 3],
+    counts: [usize; 3],
+}
+
+impl Cascade {
+    const RADIX: usize = 32;
+
+    #[inline(always)]
+    pub fn with<R>(reducer: &'static Reducer, run: impl FnOnce(&mut Self) -> R) -> R {
+        let mut tiles = [Tile::EMPTY; 4];
+        let [fresh, levels @ ..] = tiles.each_mut().map(|tile| states_in(Tile::address(tile), reducer));
+        run(&mut Self { reducer, lanes: 0, fresh, levels, counts: [0; 3] })
+    }
+
+    pub fn restart(&mut self) {
+        self.counts = [0; 3];
+    }
+
+    /// Where the next block's states go.
+    pub fn fresh(&self) -> States {
+        self.fresh
+    }
+
+    /// Takes in the fresh states, and returns the total of the latest blocks.
+    ///
+    /// # Safety
+    /// `lanes` states were written there, as for every block since the restart.
+    #[inline]
+    pub unsafe fn push(&mut self, lanes: usize) -> States {
+        self.lanes = lanes;
+        for level in [1, 0] {
+            if self.counts[level] == Self::RADIX {
+                self.carry(level);
+            }
+        }
+        let mut fresh = self.fresh;
+        self.absorb(0, &mut fresh);
+        self.fresh = fresh;
+        self.levels[0]
+    }
+
+    /// Takes in states that lie elsewhere.
+    ///
+    /// # Safety
+    /// As [`Cascade::push`].
+    pub unsafe fn push_copy(&mut self, states: States, lanes: usize) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            copy_states(self.reducer, states, self.fresh, lanes);
+            self.push(lanes);
+        }
+    }
+
+    /// The total since the restart, which needs at least one block.
+    pub fn total(&mut self) -> States {
+        if self.counts[1] + self.counts[2] == 0 {
+            return self.levels[0];
+        }
+        self.carry(0);
+        self.carry(1);
+        self.levels[2]
+    }
+
+    fn carry(&mut self, level: usize) {
+        let mut states = self.levels[level];
+        self.absorb(level + 1, &mut states);
+        (self.levels[level], self.counts[level]) = (states, 0);
+    }
+
+    #[inline]
+    fn absorb(&mut self, level: usize, states: &mut States) {
+        match self.counts[level] {
+            0 => std::mem::swap(&mut self.levels[level], states),
+            // SAFETY: both tiles hold `lanes` states, as `push` was promised.
+            _ => unsafe { (self.reducer.merge)(self.levels[level], *states, self.lanes, 0) },
+        }
+        self.counts[level] += 1;
+    }
+}

@@ -1,0 +1,121 @@
+//! Element-wise passes.
+
+use super::chain::{self, Stage, TILE, Tiles};
+use super::nest::{self, Loop, NO_LOOP, Slots, Window};
+use super::pool;
+use crate::array::{Address, Arena, Axes, View};
+use crate::error::Result;
+use crate::kernels::map::{self, ChunkBuffer, Input};
+
+/// Rows of a transposed operand that a window takes at once, so that each of its cache lines is used up.
+const TRANSPOSED_BYTES: usize = 128;
+
+/// One kernel on small dense arrays, which needs no nest and no tiles.
+#[derive(Clone, Copy)]
+pub struct SmallMap<'a> {
+    stage: &'a Stage<'a>,
+    x: Address,
+    y: Input,
+    z: Address,
+    len: usize,
+}
+
+impl<'a> SmallMap<'a> {
+    #[inline(always)]
+    pub fn new(x: &View, stages: &'a [Stage<'a>], z: &View) -> Option<Self> {
+        let [stage] = stages else { return None };
+        let y = match stage.operand {
+            None => Input::run(x.data),
+            Some(y) if y.cast.is_none() && y.view.dense && (y.view.len == x.len || y.view.len == 1) => {
+                Input { start: y.view.data, repeats: y.view.len == 1 }
+            }
+            Some(_) => return None,
+        };
+        (x.dense && z.dense && x.len <= TILE / 2).then_some(Self { stage, x: x.data, y, z: z.data, len: x.len })
+    }
+
+    #[inline(always)]
+    pub fn run(&self) {
+        let (mut y, mut chunk) = (self.y, std::mem::MaybeUninit::<ChunkBuffer>::uninit());
+        // SAFETY: the views are dense, with `len` elements of the kernel's types or one that is repeated.
+        unsafe {
+            if y.repeats {
+                y.start = map::repeat(self.stage.mapper.input.size(), y.start, Address::of(chunk.as_mut_ptr()));
+            }
+            self.stage.run(Input::run(self.x), y, self.z, self.len);
+        }
+    }
+}
+
+/// `z = stages(x)`, window by window. x and z have the same extents, and the operands broadcast to them.
+pub struct Map<'a> {
+    x: View<'a>,
+    stages: &'a [Stage<'a>],
+    z: View<'a>,
+    loops: &'a [Loop],
+    slots: Slots,
+    pub work: usize,
+}
+
+impl<'a> Map<'a> {
+    pub fn new(x: View<'a>, stages: &'a [Stage<'a>], z: View<'a>, arena: &'a Arena) -> Result<Self> {
+        let inputs = || std::iter::once(&x).chain(chain::operands(stages));
+        let mut loops = arena.list(x.rank())?;
+        // z sets the order, as scattered writes cost more than scattered reads.
+        nest::push_loops(
+            &mut loops,
+            x.extents,
+            Axes::all(x.rank()),
+            |axis| z.step(axis).unsigned_abs(),
+            |outer, inner| inputs().chain([&z]).all(|view| nest::walks_evenly(view, outer, inner)),
+        );
+        let loops = loops.into_slice();
+        let size = chain::widest(stages).max(x.dtype.size());
+        let transposed = inputs().find_map(|view| transposed_loop(view, loops));
+        let slots = cut(loops, TILE / size, transposed, TRANSPOSED_BYTES / size);
+        let work = x.len.saturating_mul(x.dtype.size() + chain::cost(stages));
+        Ok(Self { x, stages, z, loops, slots, work })
+    }
+
+    pub fn run(&self) {
+        pool::share(nest::window_count(self.loops), self.work, |claims| {
+            Tiles::with(|tiles| {
+                let mut window = Window::new(self.loops, self.slots);
+                for index in claims {
+                    window.seek(0..self.loops.len(), index);
+                    let (x, z) = (window.locate(&self.x), window.locate(&self.z));
+                    // SAFETY: the nest was planned for these views, z overlaps no input unless it coincides with it,
+                    // and each window falls to one thread.
+                    unsafe {
+                        if !self.stages.is_empty() {
+                            let value = tiles.load(&x);
+                            tiles.apply_into(self.stages, &window, value, &z);
+                        } else if x.start != z.start {
+                            x.copy_to(&z);
+                        }
+                    }
+                }
+            });
+        });
+    }
+}
+
+/// The loop along which a view is tightest, if the innermost loop jumps further in it.
+fn transposed_loop(view: &View, loops: &[Loop]) -> Option<usize> {
+    let step = |index: usize| view.step(loops[index].axis).unsigned_abs();
+    let inner = loops.len().checked_sub(1)?;
+    (0..inner).filter(|&index| (1..step(inner)).contains(&step(index))).min_by_key(|&index| step(index))
+}
+
+/// Fills a window of `room` elements from the innermost loops, keeping `reserved` indices for the transposed loop.
+fn cut(loops: &mut [Loop], mut room: usize, transposed: Option<usize>, reserved: usize) -> Slots {
+    let mut slots = [NO_LOOP; 4];
+    let mut others = (0..loops.len()).rev().filter(|&index| Some(index) != transposed);
+    let reserved = transposed.map_or(1, |index| loops[index].extent.min(reserved));
+    for (taken, index) in others.next().into_iter().chain(transposed).chain(others).take(4).enumerate() {
+        room /= loops[index].cut(if taken == 0 { room / reserved } else { room });
+        slots[taken] = index;
+    }
+    slots.sort_unstable();
+    slots
+}

@@ -1,0 +1,197 @@
+//! Loop nests: the order in which axes are walked, and the windows that they are cut into.
+
+use std::cmp::Reverse;
+
+use crate::array::{Address, Axes, List, MAX_RANK, View};
+use crate::kernels::copy::{self, Axis};
+
+/// One or more axes that every operand steps through evenly.
+#[derive(Clone, Copy)]
+pub struct Loop {
+    /// The innermost of them, counted from the last axis.
+    pub axis: usize,
+    pub extent: usize,
+    /// Indices in one window.
+    pub block: usize,
+    /// Windows along the loop.
+    pub windows: usize,
+    /// How far the logical index among the nest's axes moves with each step.
+    pub position_step: usize,
+}
+
+impl Loop {
+    /// Cuts the loop into windows of at most `room` indices, and returns how many they have.
+    pub fn cut(&mut self, room: usize) -> usize {
+        // Whole vectors spare every window but the last a tail.
+        let room = room.max(1);
+        self.block = if room >= self.extent {
+            self.extent
+        } else if room > 64 {
+            room & !31
+        } else {
+            room
+        };
+        self.windows = self.extent.div_ceil(self.block);
+        self.block
+    }
+
+    /// Whether this and the loop inside it are one even walk through logical indices.
+    pub fn continues(&self, inner: &Self) -> bool {
+        self.position_step == inner.position_step * inner.extent
+    }
+}
+
+/// Appends loops over the non-unit `axes` of `extents`, by falling `weight`, and merged where `even(outer, inner)`.
+#[inline]
+pub fn push_loops(
+    loops: &mut List<Loop>,
+    extents: &[usize],
+    axes: Axes,
+    weight: impl Fn(usize) -> usize,
+    even: impl Fn(&Loop, &Loop) -> bool,
+) {
+    let mut found = arrayvec::ArrayVec::<Loop, { MAX_RANK + 1 }>::new();
+    let mut position_step = 1;
+    for (axis, &extent) in extents.iter().rev().enumerate() {
+        if extent != 1 && axes.contains(extents.len() - 1 - axis) {
+            found.push(Loop { axis, extent, block: 1, windows: extent, position_step });
+            position_step *= extent;
+        }
+    }
+    found.sort_unstable_by_key(|each| Reverse((weight(each.axis), each.axis)));
+    let mut rest = found.iter().copied();
+    let Some(mut outer) = rest.next() else { return };
+    for inner in rest {
+        if even(&outer, &inner) {
+            outer = Loop { extent: outer.extent * inner.extent, windows: outer.extent * inner.extent, ..inner };
+        } else {
+            loops.push(std::mem::replace(&mut outer, inner));
+        }
+    }
+    loops.push(outer);
+}
+
+/// Whether a view walks two loops as one.
+#[inline]
+pub fn walks_evenly(view: &View, outer: &Loop, inner: &Loop) -> bool {
+    view.step(outer.axis) == view.step(inner.axis).wrapping_mul(inner.extent as isize)
+}
+
+pub fn window_count(loops: &[Loop]) -> usize {
+    loops.iter().map(|each| each.windows).product()
+}
+
+/// The loops, as indices, that a window spans: outermost first, with `NO_LOOP` where it has fewer than four.
+pub type Slots = [usize; 4];
+pub const NO_LOOP: usize = usize::MAX;
+
+/// A box of up to four axes, somewhere in a nest.
+pub struct Window<'a> {
+    loops: &'a [Loop],
+    slots: Slots,
+    starts: [usize; MAX_RANK + 1],
+    pub counts: [usize; 4],
+}
+
+impl<'a> Window<'a> {
+    #[inline]
+    pub fn new(loops: &'a [Loop], slots: Slots) -> Self {
+        Self { loops, slots, starts: [0; MAX_RANK + 1], counts: [1; 4] }
+    }
+
+    /// Moves to window `index`, in c order, of a range of the loops. The other loops stay where they are.
+    #[inline]
+    pub fn seek(&mut self, range: std::ops::Range<usize>, mut index: usize) {
+        for at in range.rev() {
+            let Loop { block, windows, .. } = self.loops[at];
+            let here;
+            (index, here) = if index < windows { (0, index) } else { (index / windows, index % windows) };
+            self.starts[at] = here * block;
+        }
+        for (count, &slot) in self.counts.iter_mut().zip(&self.slots) {
+            if let Some(each) = self.loops.get(slot) {
+                *count = each.block.min(each.extent - self.starts[slot]);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.counts.iter().product()
+    }
+
+    /// The logical index of the first element among the loops from `first` on.
+    #[inline]
+    pub fn position(&self, first: usize) -> usize {
+        self.loops.iter().zip(&self.starts).skip(first).map(|(each, start)| each.position_step * start).sum()
+    }
+
+    #[inline]
+    pub fn locate(&self, view: &View) -> Patch {
+        let mut start = view.data;
+        for (each, &index) in self.loops.iter().zip(&self.starts) {
+            start = start.step(index, view.step(each.axis));
+        }
+        let mut strides = [0; 4];
+        for (stride, &slot) in strides.iter_mut().zip(&self.slots) {
+            *stride = self.loops.get(slot).map_or(0, |each| view.step(each.axis));
+        }
+        Patch { start, strides, counts: self.counts, size: view.dtype.size() }
+    }
+}
+
+/// The elements of one array in a window.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Patch {
+    pub start: Address,
+    strides: [isize; 4],
+    counts: [usize; 4],
+    size: usize,
+}
+
+impl Patch {
+    /// The same box, packed at `start`.
+    #[inline]
+    pub fn packed_at(&self, start: Address) -> Self {
+        let Self { counts: counts @ [_, b, c, d], size, .. } = *self;
+        Self {
+            start,
+            strides: [b * c * d * size, c * d * size, d * size, size].map(|bytes| bytes as isize),
+            counts,
+            size,
+        }
+    }
+
+    /// The one stride that walks these slots in c order, if there is one. `unit` if they hold one element.
+    #[inline]
+    pub fn stride_of(&self, slots: std::ops::Range<usize>, unit: isize) -> Option<isize> {
+        let mut long = slots.rev().filter(|&slot| self.counts[slot] != 1);
+        let Some(inner) = long.next() else { return Some(unit) };
+        let (stride, mut count) = (self.strides[inner], self.counts[inner]);
+        for slot in long {
+            if self.strides[slot] != stride.wrapping_mul(count as isize) {
+                return None;
+            }
+            count *= self.counts[slot];
+        }
+        Some(stride)
+    }
+
+    #[inline]
+    pub fn is_packed(&self) -> bool {
+        self.stride_of(0..4, self.size as isize) == Some(self.size as isize)
+    }
+
+    #[inline]
+    pub fn is_one_element(&self) -> bool {
+        self.stride_of(0..4, 0) == Some(0)
+    }
+
+    /// # Safety
+    /// As [`copy::strided`].
+    pub unsafe fn copy_to(&self, to: &Self) {
+        let axes = (0..4).map(|slot| Axis { count: self.counts[slot], from: self.strides[slot], to: to.strides[slot] });
+        // SAFETY: passed on from the caller.
+        unsafe { copy::strided(self.size, axes, self.start, to.start) }
+    }
+}

@@ -1,0 +1,212 @@
+//! Splits work between the calling thread and one shared pool of helpers.
+//!
+//! The caller starts at once and never waits for a helper that has not started, so a pool that is slow to wake,
+//! busy, or missing altogether costs it almost nothing.
+
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::ptr::null_mut;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
+use std::sync::{Arc, Mutex};
+
+use crate::error::{Result, ensure};
+
+const MAX_THREADS: usize = 1024;
+/// The least work, in bytes streamed, that repays another thread.
+const WORK_PER_THREAD: usize = 192 << 10;
+
+/// 0 until it is first needed.
+static THREADS: AtomicUsize = AtomicUsize::new(0);
+/// Threads that are working on large calls now, callers included.
+static BUSY: AtomicUsize = AtomicUsize::new(0);
+/// Built on first use. Behind a pointer so that a forked child can abandon it, locked or not.
+static POOL: AtomicPtr<Mutex<Option<rayon::ThreadPool>>> = AtomicPtr::new(null_mut());
+
+pub fn threads() -> usize {
+    if THREADS.load(Relaxed) == 0 {
+        let asked = std::env::var("NDEXEC_THREADS").ok().and_then(|text| text.parse().ok()).filter(|&count| count > 0);
+        let count = asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        THREADS.store(count.min(MAX_THREADS), Relaxed);
+        return count.min(MAX_THREADS);
+    }
+    THREADS.load(Relaxed).max(1)
+}
+
+/// 0 restores the default.
+pub fn set_threads(count: i32) -> Result {
+    ensure!(
+        (0..=MAX_THREADS as i32).contains(&count),
+        NDX_STATUS_BAD_PARAMS,
+        "threads = {count} is not in [0, {MAX_THREADS}]"
+    );
+    THREADS.store(count as usize, Relaxed);
+    Ok(())
+}
+
+/// For the child of a `fork`, which has none of its parent's other threads.
+pub fn forget_helpers() {
+    POOL.store(null_mut(), Relaxed);
+    BUSY.store(0, Relaxed);
+}
+
+/// How many threads `work` bytes can keep busy.
+#[inline]
+pub fn threads_for(work: usize) -> usize {
+    if work < 2 * WORK_PER_THREAD { 1 } else { threads().min(work / WORK_PER_THREAD) }
+}
+
+/// Calls `task` once for each of `0..tasks`, which together stream about `work` bytes.
+#[inline]
+pub fn for_each(tasks: usize, work: usize, task: impl Fn(usize) + Sync) {
+    share(tasks, work, |claims| claims.for_each(&task));
+}
+
+/// Calls `task` once for each item.
+pub fn for_each_mut<T: Send>(items: &mut [T], work: usize, task: impl Fn(&mut T) + Sync) {
+    let start = crate::array::Address::of(items.as_mut_ptr());
+    // SAFETY: each index is handed out once, and `items` stays borrowed until all are done.
+    for_each(items.len(), work, |index| task(unsafe { &mut *start.cast::<T>().add(index) }));
+}
+
+/// Cuts `0..len` into even ranges, one task each, whose number depends on the threads.
+pub fn for_each_range(len: usize, work: usize, task: impl Fn(Range<usize>) + Sync) {
+    let threads = threads_for(work);
+    let length = len.div_ceil(if threads == 1 { 1 } else { 4 * threads }).max(1);
+    for_each(len.div_ceil(length), work, |index| task(index * length..len.min((index + 1) * length)));
+}
+
+/// As [`for_each`], but calls `worker` once on each thread, so that it can keep scratch memory between tasks.
+#[inline]
+pub fn share(tasks: usize, work: usize, worker: impl Fn(Claims) + Sync) {
+    match threads_for(work).min(tasks) {
+        0 | 1 => worker(Claims::alone(tasks)),
+        wanted => share_between(wanted, tasks, &worker),
+    }
+}
+
+/// The tasks that fall to one thread. It starts on a share of its own, so that repeated calls find their data in
+/// the same core's cache, and then helps with the other shares.
+pub struct Claims<'a> {
+    batch: Range<usize>,
+    shares: &'a [Share],
+    own: usize,
+    finished_shares: usize,
+}
+
+#[repr(align(128))]
+struct Share {
+    next: AtomicUsize,
+    end: usize,
+    batch: usize,
+}
+
+impl Claims<'_> {
+    fn alone(tasks: usize) -> Self {
+        Self { batch: 0..tasks, shares: &[], own: 0, finished_shares: 0 }
+    }
+
+    fn claim(&mut self) -> Option<usize> {
+        while self.finished_shares < self.shares.len() {
+            let share = &self.shares[(self.own + self.finished_shares) % self.shares.len()];
+            let first = share.next.fetch_add(share.batch, Relaxed);
+            if first < share.end {
+                self.batch = first + 1..share.end.min(first + share.batch);
+                return Some(first);
+            }
+            self.finished_shares += 1;
+        }
+        None
+    }
+}
+
+impl Iterator for Claims<'_> {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        self.batch.next().or_else(|| self.claim())
+    }
+}
+
+type Worker<'a> = dyn Fn(Claims) + Sync + 'a;
+
+struct Job {
+    /// Borrowed from the caller, and so used only by those counted in `inside`.
+    worker: &'static Worker<'static>,
+    shares: Vec<Share>,
+    /// How many threads are in `worker`. Once it is 0, nobody may enter.
+    inside: AtomicUsize,
+    panicked: AtomicBool,
+}
+
+impl Job {
+    fn work(&self, own: usize) {
+        let claims = Claims { batch: 0..0, shares: &self.shares, own, finished_shares: 0 };
+        if catch_unwind(AssertUnwindSafe(|| (self.worker)(claims))).is_err() {
+            self.panicked.store(true, Relaxed);
+        }
+        self.inside.fetch_sub(1, Release);
+    }
+
+    fn help(&self, own: usize) {
+        if self.inside.fetch_update(Acquire, Relaxed, |count| (count > 0).then_some(count + 1)).is_ok() {
+            self.work(own);
+        }
+    }
+}
+
+fn share_between(wanted: usize, tasks: usize, worker: &Worker) {
+    // Host threads that call at once already fill the cores, and get no helpers.
+    let limit = threads();
+    let grant = |busy: usize| wanted.min(limit.saturating_sub(busy)).max(1);
+    let granted = grant(BUSY.fetch_update(Relaxed, Relaxed, |busy| Some(busy + grant(busy))).unwrap_or(0));
+    let bound = |share: usize| (tasks as u128 * share as u128 / granted as u128) as usize;
+    let batch = tasks.div_ceil(granted * 32);
+    let job = Arc::new(Job {
+        // SAFETY: this function returns only once `inside` is 0, after which nobody uses the reference.
+        worker: unsafe { std::mem::transmute::<&Worker, &'static Worker<'static>>(worker) },
+        shares: (0..granted).map(|own| Share { next: bound(own).into(), end: bound(own + 1), batch }).collect(),
+        inside: 1.into(),
+        panicked: false.into(),
+    });
+    if granted > 1 {
+        with_pool(limit - 1, |pool| {
+            for own in 1..granted {
+                let job = Arc::clone(&job);
+                pool.spawn(move || job.help(own));
+            }
+        });
+    }
+    job.work(0);
+    // Helpers are at most one batch from the end, which is sooner than a sleeping thread wakes.
+    for spins in 0usize.. {
+        match job.inside.load(Acquire) {
+            0 => break,
+            _ if spins < 1 << 10 => std::hint::spin_loop(),
+            _ => std::thread::yield_now(),
+        }
+    }
+    BUSY.fetch_sub(granted, Relaxed);
+    if job.panicked.load(Relaxed) {
+        resume_unwind(Box::new("a kernel panicked"));
+    }
+}
+
+/// Does nothing if the threads cannot be created: the caller then works alone.
+fn with_pool(helpers: usize, spawn: impl FnOnce(&rayon::ThreadPool)) {
+    if POOL.load(Acquire).is_null() {
+        // The loser of a race leaks an empty mutex, once.
+        let _ = POOL.compare_exchange(null_mut(), Box::leak(Box::default()), AcqRel, Acquire);
+    }
+    // SAFETY: the pointer is to a leaked box, and is cleared only in a child process that has just one thread.
+    let Ok(mut pool) = unsafe { &*POOL.load(Acquire) }.try_lock() else { return };
+    if pool.as_ref().is_none_or(|pool| pool.current_num_threads() != helpers) {
+        let builder =
+            rayon::ThreadPoolBuilder::new().num_threads(helpers).thread_name(|index| format!("ndexec-{index}"));
+        *pool = builder.start_handler(|_| crate::error::QUIET.set(true)).build().ok();
+    }
+    if let Some(pool) = &*pool {
+        spawn(pool);
+    }
+}

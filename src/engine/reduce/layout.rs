@@ -1,0 +1,107 @@
+//! How a reduction's axes are ordered and cut into blocks.
+
+use std::ops::Range;
+
+use super::Reduction;
+use crate::array::{Arena, View};
+use crate::engine::block::{self, MAX_ROWS, RUN_BYTES};
+use crate::engine::chain::{self, Stage, TILE};
+use crate::engine::nest::{self, Loop, NO_LOOP, Slots};
+use crate::error::Result;
+
+/// Bytes in a block that is read in place. Only the overhead for each block depends on it.
+const DIRECT_BYTES: usize = 64 << 10;
+/// Blocks smaller than this cost more in overhead than packing several into a tile does.
+const SMALL_BYTES: usize = 1 << 10;
+/// Wide rows are streamed this many at a time: enough to repay a merge, few enough for the prefetcher to follow.
+const STREAMS: usize = 16;
+
+pub struct Layout<'a> {
+    /// The kept loops, then the reduced ones.
+    pub loops: &'a [Loop],
+    pub kept: usize,
+    /// Whether the tightest loop is reduced. The slots are then (kept, kept, reduced, reduced), and otherwise
+    /// (kept, reduced, reduced, kept).
+    pub along: bool,
+    pub slots: Slots,
+    /// From each row of a block to the next.
+    pub position_step: usize,
+}
+
+impl<'a> Layout<'a> {
+    /// The slots that make up the groups, rows and lanes of a block.
+    #[inline(always)]
+    pub fn roles(&self) -> [Range<usize>; 3] {
+        if self.along { [0..2, 2..4, 4..4] } else { [0..1, 1..3, 3..4] }
+    }
+
+    pub fn new(x: &View, before: &[Stage], reduction: &Reduction, z: &View, arena: &'a Arena) -> Result<Self> {
+        let Reduction { reducer, axes, after, .. } = *reduction;
+        let folded = || std::iter::once(x).chain(reduction.y.map(|y| &y.view));
+        let all = || folded().chain(chain::operands(before)).chain(chain::operands(after)).chain([z]);
+        // An axis that repeats its elements is the worst to vectorise, so it goes outermost.
+        let weight = |axis| {
+            folded().fold(0usize, |sum, view| sum.saturating_add(view.step(axis).unsigned_abs())).wrapping_sub(1)
+        };
+        let even = |outer: &Loop, inner: &Loop| all().all(|view| nest::walks_evenly(view, outer, inner));
+        let in_order = |outer: &Loop, inner: &Loop| !reducer.ordered || outer.continues(inner);
+        let mut loops = arena.list(x.rank())?;
+        nest::push_loops(&mut loops, x.extents, axes.complement(x.rank()), weight, even);
+        let kept = loops.len();
+        if reduction.count > 0 {
+            nest::push_loops(&mut loops, x.extents, axes, weight, |outer, inner| {
+                even(outer, inner) && in_order(outer, inner)
+            });
+        }
+        let loops = loops.into_slice();
+
+        let tightest = |range: Range<usize>| [1, 2].map(|depth| range.clone().nth_back(depth - 1).unwrap_or(NO_LOOP));
+        let ([mut k0, mut k1], [r0, mut r1]) = (tightest(0..kept), tightest(kept..loops.len()));
+        let size = chain::widest(before).max(reducer.input.size());
+        if r1 != NO_LOOP && !in_order(&loops[r1], &loops[r0]) {
+            // A block's rows must have evenly spaced positions, so it takes just one of these loops.
+            if loops[r0].extent < loops[r1].extent.min(SMALL_BYTES / 4 / size) {
+                loops.swap(r0, r1);
+            }
+            r1 = NO_LOOP;
+        }
+        let weight_of = |index: usize| loops.get(index).map(|each| weight(each.axis));
+        let along = k0 == NO_LOOP || weight_of(r0).is_some_and(|reduced| Some(reduced) <= weight_of(k0));
+        let contiguous = loops
+            .get(if along { r0 } else { k0 })
+            .is_some_and(|each| folded().all(|view| view.step(each.axis) == reducer.input.size() as isize));
+        let direct = contiguous && before.is_empty() && reduction.y.is_none_or(|y| y.cast.is_none());
+        let packed_rows =
+            direct && !along && r0 != NO_LOOP && folded().all(|view| nest::walks_evenly(view, &loops[r0], &loops[k0]));
+        let outputs = block::capacity(reducer).min(TILE / chain::widest(after).max(reducer.output.size()));
+
+        let extent = |index: usize| loops.get(index).map_or(1, |each| each.extent);
+        let core = extent(k0).min(outputs).saturating_mul(extent(r0)).saturating_mul(size);
+        let direct = direct && (core >= SMALL_BYTES || (r1 == NO_LOOP && (k1 == NO_LOOP || !along)));
+        let room = if direct { DIRECT_BYTES } else { TILE } / size;
+        let mut cut = |index: usize, room: usize| loops.get_mut(index).map_or(1, |each| each.cut(room));
+        let (lanes, rows);
+        if along {
+            rows = cut(r0, room.min(RUN_BYTES / reducer.lane_size));
+            lanes = cut(k0, (room / rows).min(outputs));
+        } else {
+            lanes = cut(k0, if direct { outputs } else { outputs.min(room / (STREAMS / 2)) });
+            let most = if packed_rows || !direct { block::max_packed_rows(reducer, lanes) } else { MAX_ROWS };
+            rows = cut(r0, (room / lanes).clamp(if direct { STREAMS } else { 1 }, most));
+        }
+        // Short loops leave room for a second one of either kind. Reading in place allows only more groups.
+        let left = room / (rows * lanes);
+        let more_rows = if direct { 1 } else { cut(r1, left) };
+        let more_groups = if (direct && along) || rows * lanes * size > 2 * SMALL_BYTES { 1 } else { left / more_rows };
+        cut(k1, more_groups.min(outputs / lanes));
+
+        // If an operand is the same all along the second kept loop, as in all-pairs distances, running that loop
+        // innermost keeps the operand's block in cache.
+        if k1 != NO_LOOP && reduction.y.is_some_and(|y| y.view.step(loops[k1].axis) == 0) {
+            loops.swap(k0, k1);
+            (k0, k1) = (k1, k0);
+        }
+        let slots = if along { [k1, k0, r1, r0] } else { [k1, r1, r0, k0] };
+        Ok(Self { position_step: loops.get(r0).map_or(0, |each| each.position_step), loops, kept, along, slots })
+    }
+}

@@ -1,0 +1,239 @@
+//! Reduction passes.
+
+mod layout;
+mod small;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+pub use small::SmallReduce;
+
+use self::layout::Layout;
+use super::block::{self, Cascade};
+use super::chain::{self, Operand, Stage, TILE, Tiles};
+use super::nest::{self, Patch, Window};
+use super::pool;
+use crate::array::{Address, Arena, Axes, View};
+use crate::error::Result;
+use crate::kernels::Params;
+use crate::kernels::fold::{Block, Reducer, Source, States};
+use crate::kernels::line::LINE;
+
+/// Few outputs are split into parts, to make up to this many tasks.
+const MAX_PARTS: usize = 256;
+/// The least work in a part.
+const PART_BYTES: usize = 64 << 10;
+
+/// The reduction of a program, and the stages that follow it.
+#[derive(Clone, Copy)]
+pub struct Reduction<'a> {
+    pub reducer: &'static Reducer,
+    pub y: Option<&'a Operand<'a>>,
+    pub params: Params,
+    pub axes: Axes,
+    /// Elements that go into each result.
+    pub count: usize,
+    pub after: &'a [Stage<'a>],
+}
+
+/// `z = after(reduce(before(x)))`. z has the rank of x, with the reduced axes as units.
+///
+/// The outputs are cut into *panels*, and the elements that reduce into a panel into *blocks*. If there are few
+/// panels, the blocks of each are grouped into *parts*. All of that depends on the shapes alone, so the order of
+/// every addition does too, and threads only decide who does which task.
+pub struct Reduce<'a> {
+    x: View<'a>,
+    before: &'a [Stage<'a>],
+    reduction: Reduction<'a>,
+    z: View<'a>,
+    layout: Layout<'a>,
+    blocks: usize,
+    parts: usize,
+    /// The states of every part of every panel.
+    partials: States,
+    /// For each panel that has parts, whether one of them found the answer and wrote it.
+    settled: &'a [AtomicBool],
+    pub work: usize,
+}
+
+impl<'a> Reduce<'a> {
+    pub fn new(
+        x: View<'a>,
+        before: &'a [Stage<'a>],
+        reduction: Reduction<'a>,
+        z: View<'a>,
+        arena: &'a Arena,
+    ) -> Result<Self> {
+        let layout = Layout::new(&x, before, &reduction, &z, arena)?;
+        let (kept, reduced) = layout.loops.split_at(layout.kept);
+        let (panels, blocks, reducer) = (nest::window_count(kept), nest::window_count(reduced), reduction.reducer);
+        let operands = 1 + usize::from(reduction.y.is_some());
+        let work = x.len.saturating_mul(reducer.lane_size * reducer.planes.min(3) * operands + chain::cost(before));
+        let pitch = kept.iter().map(|each| each.block).product::<usize>() * reducer.lane_size;
+        let part_work = PART_BYTES.max(32 * pitch * reducer.planes);
+        let parts = (MAX_PARTS / panels).min(work / panels / part_work).min(blocks).max(1);
+        let split_panels = if parts > 1 { panels } else { 0 };
+        // A line of its own for each part, so that threads do not share any.
+        let pitch = pitch.next_multiple_of(LINE);
+        let partials = States { start: arena.bytes(split_panels * parts * pitch * reducer.planes)?, pitch };
+        let settled = arena.slice(split_panels, |_| AtomicBool::new(false))?;
+        Ok(Self { x, before, reduction, z, layout, blocks, parts, partials, settled, work })
+    }
+
+    pub fn run(&self) {
+        let panels = nest::window_count(&self.layout.loops[..self.layout.kept]);
+        pool::share(panels * self.parts, self.work, |claims| {
+            self.with_worker(|worker| claims.for_each(|task| worker.run_task(task)))
+        });
+        if self.parts > 1 {
+            self.with_worker(|worker| (0..panels).for_each(|panel| worker.merge_parts(panel)));
+        }
+    }
+
+    #[inline(never)]
+    fn with_worker(&self, run: impl FnOnce(&mut Worker)) {
+        Tiles::with(|tiles| {
+            Cascade::with(self.reduction.reducer, |cascade| {
+                let inputs = Window::new(self.layout.loops, self.layout.slots);
+                let outputs = Window::new(&self.layout.loops[..self.layout.kept], self.layout.slots);
+                run(&mut Worker { pass: self, tiles, cascade, inputs, outputs });
+            });
+        });
+    }
+
+    fn partial(&self, task: usize) -> States {
+        self.partials.skip(task * self.partials.pitch * self.reduction.reducer.planes)
+    }
+}
+
+struct Worker<'a> {
+    pass: &'a Reduce<'a>,
+    tiles: &'a mut Tiles,
+    cascade: &'a mut Cascade,
+    /// The current block.
+    inputs: Window<'a>,
+    /// The current panel.
+    outputs: Window<'a>,
+}
+
+impl Worker<'_> {
+    fn run_task(&mut self, task: usize) {
+        let Reduce { parts, blocks, .. } = *self.pass;
+        let (panel, part) = if parts == 1 { (task, 0) } else { (task / parts, task % parts) };
+        let settled = self.pass.settled.get(panel);
+        let first_block =
+            |part| if parts == 1 { part * blocks } else { (blocks as u128 * part as u128 / parts as u128) as usize };
+        let Some((states, is_final)) = self.fold_blocks(panel, first_block(part)..first_block(part + 1), settled)
+        else {
+            return;
+        };
+        match settled {
+            // SAFETY: each task has a partial of its own, with room for a panel.
+            Some(_) if !is_final => unsafe {
+                block::copy_states(self.pass.reduction.reducer, states, self.pass.partial(task), self.outputs.len());
+            },
+            Some(settled) if settled.swap(true, Relaxed) => {}
+            _ => self.finish(states),
+        }
+    }
+
+    /// The states of some blocks and whether they are final, or `None` if another part has settled the panel.
+    fn fold_blocks(
+        &mut self,
+        panel: usize,
+        blocks: Range<usize>,
+        settled: Option<&AtomicBool>,
+    ) -> Option<(States, bool)> {
+        let (layout, reduction) = (&self.pass.layout, &self.pass.reduction);
+        self.inputs.seek(0..layout.kept, panel);
+        self.outputs.seek(0..layout.kept, panel);
+        self.cascade.restart();
+        let (lanes, last) = (self.outputs.len(), self.pass.blocks - 1);
+        for index in blocks {
+            if settled.is_some_and(|settled| settled.load(Relaxed)) {
+                return None;
+            }
+            self.inputs.seek(layout.kept..layout.loops.len(), index);
+            // SAFETY: the layout keeps a panel's states within a tile, and the block was just loaded.
+            unsafe {
+                block::fold(reduction.reducer, &self.load_block(), self.cascade.fresh());
+                let latest = self.cascade.push(lanes);
+                if index < last && reduction.reducer.settled.is_some_and(|test| test(latest, lanes, &reduction.params))
+                {
+                    return Some((latest, true));
+                }
+            }
+        }
+        Some((self.cascade.total(), false))
+    }
+
+    /// Points a block at the arrays themselves where it can, and at tiles where it must.
+    #[inline]
+    fn load_block<'p>(&mut self) -> Block<'p>
+    where
+        Self: 'p,
+    {
+        let (pass, window) = (self.pass, &self.inputs);
+        let (layout, size) = (&pass.layout, pass.reduction.reducer.input.size());
+        let [groups, rows, lanes] = layout.roles().map(|slots| window.counts[slots].iter().product::<usize>());
+        let params = &pass.reduction.params;
+        if pass.reduction.count == 0 {
+            let (x, y, lanes) = (Source::NONE, Source::NONE, groups * lanes);
+            return Block { x, y, groups: 1, rows: 0, lanes, position: 0, position_step: 0, bounds: &[], params };
+        }
+        let packed = |start: Address| Source {
+            start,
+            end: start + groups * rows * lanes * size,
+            group: (rows * lanes * size) as isize,
+            row: (lanes * size) as isize,
+        };
+        let in_place = |view: &View, patch: &Patch| {
+            let [groups, rows, lanes] = layout.roles();
+            let (group, row) = (patch.stride_of(groups, 0)?, patch.stride_of(rows, size as isize)?);
+            let contiguous = if layout.along { row } else { patch.stride_of(lanes, size as isize)? };
+            (contiguous == size as isize).then(|| Source { start: patch.start, end: view.span().end, group, row })
+        };
+        // SAFETY: the nest was planned for these operands, with blocks that fit a tile unless all are read in place.
+        let (x, y) = unsafe {
+            let patch = window.locate(&pass.x);
+            let x = pass.before.is_empty().then(|| in_place(&pass.x, &patch)).flatten().unwrap_or_else(|| {
+                debug_assert!(window.len() * size <= TILE);
+                let value = self.tiles.load(&patch);
+                packed(self.tiles.apply(pass.before, window, value, None))
+            });
+            let y = pass.reduction.y.map_or(Source::NONE, |y| {
+                let found = y.cast.is_none().then(|| in_place(&y.view, &window.locate(&y.view))).flatten();
+                found.unwrap_or_else(|| packed(self.tiles.load_operand(y, window, false).start))
+            });
+            (x, y)
+        };
+        let (position, position_step) = (window.position(layout.kept), layout.position_step);
+        Block { x, y, groups, rows, lanes, position, position_step, bounds: &[], params }
+    }
+
+    fn merge_parts(&mut self, panel: usize) {
+        if self.pass.settled[panel].swap(false, Relaxed) {
+            return;
+        }
+        self.outputs.seek(0..self.pass.layout.kept, panel);
+        self.cascade.restart();
+        for task in panel * self.pass.parts..(panel + 1) * self.pass.parts {
+            // SAFETY: the part left the panel's states there.
+            unsafe { self.cascade.push_copy(self.pass.partial(task), self.outputs.len()) };
+        }
+        let total = self.cascade.total();
+        self.finish(total);
+    }
+
+    /// Writes the current panel.
+    fn finish(&mut self, states: States) {
+        let Reduction { reducer, count, after, ref params, .. } = self.pass.reduction;
+        let z = self.outputs.locate(&self.pass.z);
+        let results = if after.is_empty() && z.is_packed() { z.start } else { self.tiles.value() };
+        // SAFETY: a panel's results fit a tile, z overlaps no input, and each panel is written once.
+        unsafe {
+            (reducer.finish)(states, self.outputs.len(), count, params, results);
+            self.tiles.apply_into(after, &self.outputs, results, &z);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! What surrounds every call: start-up, the floating-point mode, and turning faults and panics into a status.
+
+use std::cell::RefCell;
+use std::ffi::{CString, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::array::Arena;
+use crate::engine::pool;
+use crate::error::{Error, NDX_STATUS_OK, NdxStatus, QUIET, Result, error};
+use crate::kernels::simd;
+
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+}
+
+/// Runs the body of the export `name`.
+#[inline(always)]
+pub fn guard(name: &str, body: impl FnOnce(&Arena) -> Result) -> NdxStatus {
+    start();
+    let host_mode = FloatMode::reset();
+    let outcome = QUIET.with(
+        #[inline(always)]
+        |quiet| {
+            let was_quiet = quiet.replace(true);
+            let outcome = catch_unwind(AssertUnwindSafe(
+                #[inline(always)]
+                || Arena::scoped(body),
+            ));
+            quiet.set(was_quiet);
+            outcome
+        },
+    );
+    host_mode.restore();
+    match outcome {
+        Ok(Ok(())) => NDX_STATUS_OK,
+        Ok(Err(fault)) => report(name, fault),
+        Err(panic) => report(name, describe(panic)),
+    }
+}
+
+#[cold]
+fn describe(panic: Box<dyn std::any::Any + Send>) -> Error {
+    let text = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+    error!(NDX_STATUS_KERNEL_FAILURE, "internal error: {}", text.unwrap_or("unknown"))
+}
+
+#[cold]
+fn report(name: &str, fault: Error) -> NdxStatus {
+    // A thread that is exiting has nowhere left to keep a message.
+    let _ = LAST_ERROR.try_with(|last| last.replace(CString::new(format!("{name}: {fault}")).unwrap_or_default()));
+    fault.status()
+}
+
+pub fn last_error() -> *const c_char {
+    LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+static STARTED: AtomicBool = AtomicBool::new(false);
+
+#[inline(always)]
+pub fn start() {
+    if !STARTED.load(Ordering::Acquire) {
+        start_once();
+    }
+}
+
+#[cold]
+extern "C" fn start_once() {
+    // Unlike Rust's `Once`, this is safe to meet half-way in a forked child.
+    static mut ONCE: libc::pthread_once_t = libc::PTHREAD_ONCE_INIT;
+
+    extern "C" fn in_child() {
+        pool::forget_helpers();
+    }
+
+    extern "C" fn initialise() {
+        // SAFETY: both handlers are plain functions of this library. A fork first waits for this routine to end.
+        unsafe { libc::pthread_atfork(Some(start_once), None, Some(in_child)) };
+        simd::select_level(std::env::var("NDEXEC_SIMD").ok().as_deref());
+        if !std::thread::panicking() {
+            let print = std::panic::take_hook();
+            std::panic::set_hook(Box::new(move |panic| {
+                if !QUIET.get() {
+                    print(panic)
+                }
+            }));
+        }
+        STARTED.store(true, Ordering::Release);
+    }
+
+    // SAFETY: only `pthread_once` touches `ONCE`.
+    unsafe { libc::pthread_once(&raw mut ONCE, initialise) };
+}
+
+/// A thread's rounding, flush-to-zero and trap settings. Pool threads inherit the default from the call that
+/// creates them.
+#[derive(Clone, Copy)]
+pub struct FloatMode(u32);
+
+impl FloatMode {
+    /// Switches to the default mode, and returns the one before.
+    #[inline(always)]
+    pub fn reset() -> Self {
+        let mode = Self::current();
+        if !mode.is_default() {
+            Self(Self::DEFAULT).apply();
+        }
+        mode
+    }
+
+    #[inline(always)]
+    pub fn restore(self) {
+        if !self.is_default() {
+            self.apply();
+        }
+    }
+
+    #[inline(always)]
+    fn is_default(self) -> bool {
+        self.0 & !Self::FLAGS == Self::DEFAULT
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl FloatMode {
+    /// MXCSR at reset: round to nearest, every exception masked. Its low bits only record exceptions.
+    const DEFAULT: u32 = 0x1f80;
+    const FLAGS: u32 = 0x3f;
+
+    #[inline(always)]
+    pub fn current() -> Self {
+        let mut bits = 0;
+        // SAFETY: stores four bytes in `bits`.
+        unsafe { std::arch::asm!("stmxcsr [{}]", in(reg) &raw mut bits, options(nostack, preserves_flags)) };
+        Self(bits)
+    }
+
+    #[inline(always)]
+    fn apply(self) {
+        // SAFETY: the bits are a valid mode, and no float arithmetic of ours runs in any but the default.
+        unsafe { std::arch::asm!("ldmxcsr [{}]", in(reg) &raw const self.0, options(nostack)) };
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+impl FloatMode {
+    /// FPCR is all controls, and all clear by default.
+    const DEFAULT: u32 = 0;
+    const FLAGS: u32 = 0;
+
+    #[inline(always)]
+    pub fn current() -> Self {
+        let bits: u64;
+        // SAFETY: only reads a register.
+        unsafe { std::arch::asm!("mrs {}, fpcr", out(reg) bits, options(nostack, preserves_flags)) };
+        Self(bits as u32)
+    }
+
+    #[inline(always)]
+    fn apply(self) {
+        // SAFETY: the bits are a valid mode, and no float arithmetic of ours runs in any but the default.
+        unsafe { std::arch::asm!("msr fpcr, {}", in(reg) u64::from(self.0), options(nostack)) };
+    }
+}

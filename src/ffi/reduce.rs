@@ -1,0 +1,460 @@
+//! Reductions.
+
+use std::ffi::{c_int, c_void};
+
+use super::args::{Dims, Host, NO_TADS, Raw, RawTads, WHOLE, export};
+use crate::array::{Address, Axes, DType, View};
+use crate::engine::{Step, execute, forms};
+use crate::error::{NdxStatus, Result, ensure};
+use crate::ops::{Entry, Family};
+use crate::ragged::integers::{BATCH, Integers};
+
+/// An op's family, number and extra parameters.
+pub(super) type Op = (Family, c_int, *const c_void);
+
+#[inline(always)]
+pub(super) fn step<'a>((family, number, extra): Op, y: Option<&'a View<'a>>) -> Result<Step<'a>> {
+    Ok(Step::new(Entry::find(family, number)?, y, Address::of(extra)))
+}
+
+#[inline(always)]
+fn reduce(host: Host, op: Op, uncorrected: bool, x: Raw, z: Raw, dims: Dims, tads: RawTads) -> Result {
+    let (step, x, z) = (Step { uncorrected, ..step(op, None)? }, host.input("x", x)?, host.output("z", z)?);
+    let axes = host.axes(dims, x.rank())?;
+    match host.custom_tads(&x, axes, tads)? {
+        None => execute(&step, &x, &z, axes, host.arena),
+        Some(tads) => forms::reduce_tads(step, tads, x, z, host.arena),
+    }
+}
+
+#[inline(always)]
+fn reduce_pairs(host: Host, op: Op, [x, y, z]: [Raw; 3], dims: Dims) -> Result {
+    let (step, x, y, z) = (step(op, None)?, host.input("x", x)?, host.input("y", y)?, host.output("z", z)?);
+    forms::reduce_pairs(&step, &x, &y, &z, |rank| host.axes(dims, rank), host.arena)
+}
+
+fn axes_in(list: &Integers, rank: usize) -> Result<Axes> {
+    let mut batches = (0..list.len().max(1)).step_by(BATCH).map(|start| start..list.len().min(start + BATCH));
+    batches.try_fold(Axes::NONE, |axes, batch| {
+        let (first, alone) = (batch.start, list.len() == 1);
+        Ok(axes.union(match list.view.dtype {
+            DType::U64 => list.with::<u64, _>(batch, |batch| Axes::parse("axes", batch, first, alone, rank))?,
+            _ => list.with::<i64, _>(batch, |batch| Axes::parse("axes", batch, first, alone, rank))?,
+        }))
+    })
+}
+
+/// Reduces all of x to one element with a reduce_bool op. z is bool.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execReduceBoolScalar(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+) -> NdxStatus {
+    export!(ndx_execReduceBoolScalar, |host| reduce(
+        host,
+        (Family::ReduceBool, op_num, extra_params),
+        false,
+        (x, x_shape_info),
+        (z.cast_const(), z_shape_info),
+        WHOLE,
+        NO_TADS
+    ))
+}
+
+/// Reduces each TAD of x along the given axes with a reduce_bool op. z is bool.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execReduceBool(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+    dimension: *const c_int,
+    dimension_length: c_int,
+    tad_shape_info: *const i64,
+    tad_offsets: *const i64,
+) -> NdxStatus {
+    export!(ndx_execReduceBool, |host| reduce(
+        host,
+        (Family::ReduceBool, op_num, extra_params),
+        false,
+        (x, x_shape_info),
+        (z.cast_const(), z_shape_info),
+        (dimension, dimension_length),
+        (tad_shape_info, tad_offsets)
+    ))
+}
+
+/// Reduces all of x to one element with a reduce_same op. z has the dtype of x.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execReduceSameScalar(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+) -> NdxStatus {
+    export!(ndx_execReduceSameScalar, |host| reduce(
+        host,
+        (Family::ReduceSame, op_num, extra_params),
+        false,
+        (x, x_shape_info),
+        (z.cast_const(), z_shape_info),
+        WHOLE,
+        NO_TADS
+    ))
+}
+
+/// Reduces each TAD of x along the given axes with a reduce_same op. z has the dtype of x.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execReduceSame(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+    dimension: *const c_int,
+    dimension_length: c_int,
+    tad_shape_info: *const i64,
+    tad_offsets: *const i64,
+) -> NdxStatus {
+    export!(ndx_execReduceSame, |host| reduce(
+        host,
+        (Family::ReduceSame, op_num, extra_params),
+        false,
+        (x, x_shape_info),
+        (z.cast_const(), z_shape_info),
+        (dimension, dimension_length),
+        (tad_shape_info, tad_offsets)
+    ))
+}
+
+/// Reduces all of x to one element with a reduce_float op. z is any float dtype, and extraParams have that dtype.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execReduceFloatScalar(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+) -> NdxStatus {
+    export!(ndx_execReduceFloatScalar, |host| reduce(
+        host,
+        (Family::ReduceFloat, op_num, extra_params),
+        false,
+        (x, x_shape_info),
+        (z.cast_const(), z_shape_info),
+        WHOLE,
+        NO_TADS
+    ))
+}
+
+/// Reduces each TAD of x along the given axes with a reduce_float op. z is any float dtype, and extraParams have
+/// that dtype.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execReduceFloat(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+    dimension: *const c_int,
+    dimension_length: c_int,
+    tad_shape_info: *const i64,
+    tad_offsets: *const i64,
+) -> NdxStatus {
+    export!(ndx_execReduceFloat, |host| reduce(
+        host,
+        (Family::ReduceFloat, op_num, extra_params),
+        false,
+        (x, x_shape_info),
+        (z.cast_const(), z_shape_info),
+        (dimension, dimension_length),
+        (tad_shape_info, tad_offsets)
+    ))
+}
+
+/// Reduces all of x to one element with a reduce_long op. z is i64 or u64.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execReduceLongScalar(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+) -> NdxStatus {
+    export!(ndx_execReduceLongScalar, |host| reduce(
+        host,
+        (Family::ReduceLong, op_num, extra_params),
+        false,
+        (x, x_shape_info),
+        (z.cast_const(), z_shape_info),
+        WHOLE,
+        NO_TADS
+    ))
+}
+
+/// Reduces each TAD of x along the given axes with a reduce_long op. z is i64 or u64.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execReduceLong(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+    dimension: *const c_int,
+    dimension_length: c_int,
+    tad_shape_info: *const i64,
+    tad_offsets: *const i64,
+) -> NdxStatus {
+    export!(ndx_execReduceLong, |host| reduce(
+        host,
+        (Family::ReduceLong, op_num, extra_params),
+        false,
+        (x, x_shape_info),
+        (z.cast_const(), z_shape_info),
+        (dimension, dimension_length),
+        (tad_shape_info, tad_offsets)
+    ))
+}
+
+/// Reduces all of x to one element with a index_reduce op. z is i64 or i32, and gets logical (c-order) indices.
+/// Ties give the first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execIndexReduceScalar(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+) -> NdxStatus {
+    export!(ndx_execIndexReduceScalar, |host| reduce(
+        host,
+        (Family::IndexReduce, op_num, extra_params),
+        false,
+        (x, x_shape_info),
+        (z.cast_const(), z_shape_info),
+        WHOLE,
+        NO_TADS
+    ))
+}
+
+/// Reduces each TAD of x along the given axes with a index_reduce op. z is i64 or i32, and gets logical (c-order)
+/// indices. Ties give the first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execIndexReduce(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+    dimension: *const c_int,
+    dimension_length: c_int,
+    tad_shape_info: *const i64,
+    tad_offsets: *const i64,
+) -> NdxStatus {
+    export!(ndx_execIndexReduce, |host| reduce(
+        host,
+        (Family::IndexReduce, op_num, extra_params),
+        false,
+        (x, x_shape_info),
+        (z.cast_const(), z_shape_info),
+        (dimension, dimension_length),
+        (tad_shape_info, tad_offsets)
+    ))
+}
+
+/// The variance or standard deviation of all of x. z is any float dtype. If biasCorrected, the divisor is n - 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execSummaryStatsScalar(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+    bias_corrected: bool,
+) -> NdxStatus {
+    export!(ndx_execSummaryStatsScalar, |host| reduce(
+        host,
+        (Family::SummaryStats, op_num, extra_params),
+        !bias_corrected,
+        (x, x_shape_info),
+        (z.cast_const(), z_shape_info),
+        WHOLE,
+        NO_TADS
+    ))
+}
+
+/// The variance or standard deviation along the given axes. z is any float dtype. If biasCorrected, the divisor
+/// is n - 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execSummaryStats(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+    dimension: *const c_int,
+    dimension_length: c_int,
+    bias_corrected: bool,
+) -> NdxStatus {
+    export!(ndx_execSummaryStats, |host| reduce(
+        host,
+        (Family::SummaryStats, op_num, extra_params),
+        !bias_corrected,
+        (x, x_shape_info),
+        (z.cast_const(), z_shape_info),
+        (dimension, dimension_length),
+        NO_TADS
+    ))
+}
+
+/// Reduces x and y, paired by logical index, to one element. z is any float dtype, and extraParams have that
+/// dtype.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execReduce3Scalar(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    y: *const c_void,
+    y_shape_info: *const i64,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+) -> NdxStatus {
+    export!(ndx_execReduce3Scalar, |host| reduce_pairs(
+        host,
+        (Family::Reduce3, op_num, extra_params),
+        [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)],
+        WHOLE
+    ))
+}
+
+/// Reduces x and y along the given axes: TAD against TAD if their lengths are equal, and otherwise each TAD of
+/// the longer against all of the shorter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execReduce3(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    y: *const c_void,
+    y_shape_info: *const i64,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+    dimension: *const c_int,
+    dimension_length: c_int,
+) -> NdxStatus {
+    export!(ndx_execReduce3, |host| reduce_pairs(
+        host,
+        (Family::Reduce3, op_num, extra_params),
+        [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)],
+        (dimension, dimension_length)
+    ))
+}
+
+/// The same as ndx_execReduce3. The TAD arguments are ignored, as in libnd4j.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execReduce3TAD(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    y: *const c_void,
+    y_shape_info: *const i64,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+    dimension: *const c_int,
+    dimension_length: c_int,
+    tad_shape_info: *const i64,
+    tad_offsets: *const i64,
+) -> NdxStatus {
+    export!(ndx_execReduce3TAD, |host| {
+        let _ = (tad_shape_info, tad_offsets);
+        reduce_pairs(
+            host,
+            (Family::Reduce3, op_num, extra_params),
+            [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)],
+            (dimension, dimension_length),
+        )
+    })
+}
+
+/// Reduces every TAD of x against every TAD of y. The pair (i, j) goes to logical index i * (TADs of y) + j of z.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_execReduce3All(
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    extra_params: *const c_void,
+    y: *const c_void,
+    y_shape_info: *const i64,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+    dimension: *const c_int,
+    dimension_length: c_int,
+    x_tad_shape_info: *const i64,
+    x_tad_offsets: *const i64,
+    y_tad_shape_info: *const i64,
+    y_tad_offsets: *const i64,
+) -> NdxStatus {
+    export!(ndx_execReduce3All, |host| {
+        let (step, z) =
+            (step((Family::Reduce3, op_num, extra_params), None)?, host.output("z", (z.cast_const(), z_shape_info))?);
+        let matrix = |name, array, tads| {
+            let view = host.input(name, array)?;
+            let axes = host.axes((dimension, dimension_length), view.rank())?;
+            forms::tad_matrix(&view, axes, host.custom_tads(&view, axes, tads)?, host.arena)
+        };
+        let x = matrix("x", (x, x_shape_info), (x_tad_shape_info, x_tad_offsets))?;
+        let y = matrix("y", (y, y_shape_info), (y_tad_shape_info, y_tad_offsets))?;
+        forms::reduce_all_pairs(&step, &x, &y, &z, host.arena)
+    })
+}
+
+/// Runs any reduction of one input. The axes come as an array of any integer dtype; two NULLs or no elements mean
+/// all of x. Variance and deviation divide by n - 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ndx_reduce(
+    family: c_int,
+    op_num: c_int,
+    x: *const c_void,
+    x_shape_info: *const i64,
+    axes: *const c_void,
+    axes_shape_info: *const i64,
+    extra_params: *const c_void,
+    z: *mut c_void,
+    z_shape_info: *const i64,
+) -> NdxStatus {
+    export!(ndx_reduce, |host| {
+        let family = Family::from_number(family)?;
+        ensure!(
+            family.is_reduction() && !family.has_y(),
+            NDX_STATUS_BAD_PARAMS,
+            "family = {} ({family}) is not a reduction of one input",
+            family as u8
+        );
+        let step = step((family, op_num, extra_params), None)?;
+        let (x, z) = (host.input("x", (x, x_shape_info))?, host.output("z", (z.cast_const(), z_shape_info))?);
+        let axes = match host.optional("axes", (axes, axes_shape_info))? {
+            Some(list) if list.len > 0 => axes_in(&Integers::new(&list, host.arena)?, x.rank())?,
+            _ => Axes::all(x.rank()),
+        };
+        execute(&step, &x, &z, axes, host.arena)
+    })
+}

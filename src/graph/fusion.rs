@@ -1,0 +1,81 @@
+//! Fuses neighbouring chains whose only connection is a scratch array.
+//!
+//! A group runs as one program in the place of its last node. The others stay in the graph, doing nothing, so that
+//! scheduling and ranks are as they would be without fusion.
+
+use super::{Cause, Graph, Id, Work, lasting, plan};
+use crate::error::Result;
+
+/// Longer groups gain little, and would make forming them quadratic.
+const MAX_GROUP: usize = 32;
+
+impl Graph {
+    pub(super) fn form_groups(&mut self) -> Result {
+        if !(self.regroup && self.memory.has_scratch) {
+            return Ok(());
+        }
+        let mut was_skipped = Vec::new();
+        for (id, node) in (0..).zip(&mut self.nodes) {
+            if node.fused_into.is_some() {
+                super::try_push(&mut was_skipped, id)?;
+            }
+        }
+        self.nodes.iter_mut().for_each(|node| (node.passes, node.fused_into) = (node.planned, None));
+        self.groups = Box::default();
+        let outcome = (0..self.nodes.len() as Id).try_for_each(|first| self.form_group(first));
+        self.regroup = outcome.is_err();
+        // What such a node should have written is not there, and may now be read.
+        for id in was_skipped
+            .into_iter()
+            .filter(|&id: &Id| self.has_committed && self.nodes[id as usize].fused_into.is_none())
+        {
+            self.queue.push(id, self.edges.rank(id));
+        }
+        outcome
+    }
+
+    fn form_group(&mut self, first: Id) -> Result {
+        let (Work::Chain(&(mut program), _), true) = (self.nodes[first as usize].work, self.is_alone(first)) else {
+            return Ok(());
+        };
+        let (mut members, arena) = (arrayvec::ArrayVec::<Id, MAX_GROUP>::from_iter([first]), lasting(&self.groups));
+        while let Some(next) = self.only_reader(&members).filter(|&next| !members.is_full() && self.is_alone(next)) {
+            let (Work::Chain(reader, _), true) = (self.nodes[next as usize].work, self.memory.is_disposable(program.z))
+            else {
+                break;
+            };
+            let Some(fused) = program.then(reader, arena)? else { break };
+            program = fused;
+            members.push(next);
+        }
+        if let [skipped @ .., last] = &members[..]
+            && !skipped.is_empty()
+        {
+            self.nodes[*last as usize].passes = plan(&program, arena)?;
+            for (&member, &next) in skipped.iter().zip(&members[1..]) {
+                let node = &mut self.nodes[member as usize];
+                (node.passes, node.fused_into) = (&[], Some(next));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a node is in no group yet.
+    fn is_alone(&self, id: Id) -> bool {
+        let node = &self.nodes[id as usize];
+        std::ptr::eq(node.passes, node.planned) && node.fused_into.is_none()
+    }
+
+    /// The one node that reads the group's result, if the group's work can be put off until that runs: whatever else
+    /// must follow a member has to follow the reader too.
+    fn only_reader(&self, members: &[Id]) -> Option<Id> {
+        let mut readers = self.edges.outgoing(*members.last()?).iter().filter(|edge| edge.cause == Cause::Data);
+        let reader = readers.next().filter(|_| readers.next().is_none())?.node;
+        let follows = |node: Id| {
+            node == reader
+                || members.contains(&node)
+                || self.edges.incoming(node).iter().any(|edge| edge.node == reader)
+        };
+        members.iter().flat_map(|&member| self.edges.outgoing(member)).all(|edge| follows(edge.node)).then_some(reader)
+    }
+}

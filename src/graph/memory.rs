@@ -1,0 +1,198 @@
+//! Works out a new node's edges from the memory that it and earlier nodes read and write.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use super::ranks::{Cause, Edge};
+use super::spans::Spans;
+use super::{Id, try_push};
+use crate::array::{Address, View};
+use crate::error::Result;
+
+type Kept = &'static View<'static>;
+
+/// One distinct view. Graphs use the same few again and again, so overlap is worked out once for each.
+struct Region {
+    view: Kept,
+    /// The regions that it overlaps, itself included.
+    neighbours: Vec<usize>,
+    last_writer: Option<Id>,
+    /// In ascending order.
+    readers: Vec<Id>,
+    /// Whether some node reads what was there before the commit.
+    carries_over: bool,
+    is_scratch: bool,
+}
+
+#[derive(Default)]
+pub struct Memory {
+    regions: Vec<Region>,
+    numbers: HashMap<(usize, usize, &'static [usize], &'static [isize]), usize>,
+    spans: Spans,
+    pub has_scratch: bool,
+}
+
+/// What a node that is about to be added touches.
+#[derive(Default)]
+pub struct Access {
+    /// One edge from each node that must come first.
+    pub sources: Vec<Edge>,
+    /// Regions, and whether the node reads what was there before the commit.
+    reads: Vec<(usize, bool)>,
+    writes: Vec<usize>,
+}
+
+impl Memory {
+    fn overlapping(&self, view: &View) -> Result<Vec<usize>> {
+        let mut found = Vec::new();
+        if view.len > 0 {
+            self.spans
+                .near(view)
+                .filter(|&other| self.regions[other].view.overlaps(view))
+                .try_for_each(|other| try_push(&mut found, other))?;
+        }
+        found.sort_unstable();
+        found.dedup();
+        Ok(found)
+    }
+
+    fn region(&mut self, view: Kept) -> Result<usize> {
+        let key = (view.data.value(), view.dtype.size(), view.extents, view.strides);
+        if let Some(&number) = self.numbers.get(&key) {
+            return Ok(number);
+        }
+        let (number, mut neighbours) = (self.regions.len(), self.overlapping(view)?);
+        neighbours.iter().try_for_each(|&other| self.regions[other].neighbours.try_reserve(1))?;
+        neighbours.try_reserve_exact(1)?;
+        self.regions.try_reserve(1)?;
+        self.numbers.try_reserve(1)?;
+        neighbours.iter().for_each(|&other| self.regions[other].neighbours.push(number));
+        neighbours.push(number);
+        self.regions.push(Region {
+            view,
+            neighbours,
+            last_writer: None,
+            readers: Vec::new(),
+            carries_over: false,
+            is_scratch: false,
+        });
+        self.numbers.insert(key, number);
+        self.spans.insert(view, number);
+        Ok(number)
+    }
+
+    fn around(&self, region: usize) -> impl Iterator<Item = &Region> {
+        self.regions[region].neighbours.iter().map(|&other| &self.regions[other])
+    }
+
+    pub fn prepare(&mut self, reads: impl Iterator<Item = Kept>, writes: impl Iterator<Item = Kept>) -> Result<Access> {
+        let mut access = Access::default();
+        for view in reads.filter(|view| view.len > 0) {
+            let region = self.region(view)?;
+            self.regions[region].readers.try_reserve(1)?;
+            let carries_over = self.find_writers(region, &mut access.sources)?;
+            try_push(&mut access.reads, (region, carries_over))?;
+        }
+        for view in writes.filter(|view| view.len > 0) {
+            let region = self.region(view)?;
+            // Whatever came before this region's last write is already ordered before that.
+            let since = self.regions[region].last_writer.unwrap_or(0);
+            for other in self.around(region) {
+                let readers = other.readers.iter().rev().copied().take_while(|&node| node >= since);
+                for node in readers.chain(other.last_writer.filter(|&node| node >= since)) {
+                    try_push(&mut access.sources, Edge { node, cause: Cause::Order })?;
+                }
+            }
+            try_push(&mut access.writes, region)?;
+        }
+        // A data edge sorts first, and does the ordering too.
+        access.sources.sort_unstable_by_key(|edge| (edge.node, edge.cause));
+        access.sources.dedup_by_key(|edge| edge.node);
+        Ok(access)
+    }
+
+    /// Adds a data edge from each node whose results can still be in the region, and tells whether older contents can.
+    fn find_writers(&self, region: usize, sources: &mut Vec<Edge>) -> Result<bool> {
+        let (view, mut writers) = (self.regions[region].view, Vec::new());
+        self.around(region).try_for_each(|other| {
+            other.last_writer.map_or(Ok(()), |node| try_push(&mut writers, (node, other.view)))
+        })?;
+        writers.sort_unstable_by_key(|&(node, _)| std::cmp::Reverse(node));
+        let mut unwritten = Gaps::from(view.span());
+        for (node, written) in writers {
+            if unwritten.meets(written.span()) {
+                try_push(sources, Edge { node, cause: Cause::Data })?;
+            }
+            if written.covers(view) {
+                return Ok(false);
+            }
+            if written.is_gapless() {
+                unwritten.fill(written.span());
+            }
+        }
+        Ok(unwritten.meets(view.span()))
+    }
+
+    pub fn record(&mut self, node: Id, access: Access) {
+        for (region, carries_over) in access.reads {
+            let region = &mut self.regions[region];
+            region.carries_over |= carries_over;
+            if region.readers.last() != Some(&node) {
+                region.readers.push(node);
+            }
+        }
+        access.writes.into_iter().for_each(|region| self.regions[region].last_writer = Some(node));
+    }
+
+    /// The nodes that read any of an array, in the order they were added.
+    pub fn readers_of(&self, view: &View) -> Result<Vec<Id>> {
+        let mut readers = Vec::new();
+        for region in self.overlapping(view)? {
+            readers.try_reserve(self.regions[region].readers.len())?;
+            readers.extend(&self.regions[region].readers);
+        }
+        readers.sort_unstable();
+        Ok(readers)
+    }
+
+    pub fn declare_scratch(&mut self, view: Kept) -> Result {
+        if view.len > 0 {
+            let region = self.region(view)?;
+            (self.regions[region].is_scratch, self.has_scratch) = (true, true);
+        }
+        Ok(())
+    }
+
+    /// Whether a node's output is scratch that nobody reads after the commit, the next commit included.
+    pub fn is_disposable(&self, view: Kept) -> bool {
+        self.numbers.get(&(view.data.value(), view.dtype.size(), view.extents, view.strides)).is_some_and(|&region| {
+            self.around(region).any(|other| other.is_scratch && other.view.covers(view))
+                && !self.around(region).any(|other| other.carries_over)
+        })
+    }
+}
+
+/// Disjoint ranges of addresses, as their starts by their ends.
+struct Gaps(BTreeMap<Address, Address>);
+
+impl Gaps {
+    fn from(span: Range<Address>) -> Self {
+        Self([(span.end, span.start)].into())
+    }
+
+    fn first_in(&self, span: &Range<Address>) -> Option<Range<Address>> {
+        self.0.range(span.start + 1..).next().map(|(&end, &start)| start..end).filter(|gap| gap.start < span.end)
+    }
+
+    fn meets(&self, span: Range<Address>) -> bool {
+        self.first_in(&span).is_some()
+    }
+
+    fn fill(&mut self, span: Range<Address>) {
+        while let Some(gap) = self.first_in(&span) {
+            self.0.remove(&gap.end);
+            self.0
+                .extend([(span.start, gap.start), (gap.end, span.end)].into_iter().filter(|(end, start)| start < end));
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The nodes that are due, by rank and then by when they were queued.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+
+use super::Id;
+use crate::error::Result;
+
+/// The rank in the high half, and the place in `arrivals` in the low half.
+type Key = u64;
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Idle,
+    Queued,
+    /// In this commit.
+    Ran,
+    /// It ran in this commit, and waits for the next.
+    Deferred,
+}
+
+/// Has room for every node at all times, so that a commit allocates nothing.
+#[derive(Default)]
+pub struct Queue {
+    /// Nodes mostly arrive in the order that they run in, and then need no heap.
+    in_order: VecDeque<Key>,
+    out_of_order: BinaryHeap<Reverse<Key>>,
+    arrivals: Vec<Id>,
+    deferred: Vec<Id>,
+    states: Vec<State>,
+}
+
+impl Queue {
+    pub fn reserve(&mut self, nodes: usize) -> Result {
+        self.in_order.try_reserve(nodes - self.in_order.len())?;
+        self.out_of_order.try_reserve(nodes - self.out_of_order.len())?;
+        self.arrivals.try_reserve(nodes - self.arrivals.len())?;
+        self.deferred.try_reserve(nodes)?;
+        self.states.try_reserve(1)?;
+        self.states.resize(nodes, State::Idle);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, node: Id, rank: u32) {
+        let state = &mut self.states[node as usize];
+        if *state == State::Idle {
+            *state = State::Queued;
+            let key = Key::from(rank) << 32 | self.arrivals.len() as Key;
+            self.arrivals.push(node);
+            match self.in_order.back() {
+                Some(&last) if last > key => self.out_of_order.push(Reverse(key)),
+                _ => self.in_order.push_back(key),
+            }
+        } else if *state == State::Ran {
+            *state = State::Deferred;
+            self.deferred.push(node);
+        }
+    }
+
+    /// The next node, if it is `wanted`.
+    #[inline(always)]
+    pub fn pop_if(&mut self, wanted: impl FnOnce(Id) -> bool) -> Option<Id> {
+        let first = self.in_order.front().copied();
+        let earlier = self.out_of_order.peek().map(|key| key.0).filter(|&key| first.is_none_or(|first| key < first));
+        let node = Some(self.arrivals[earlier.or(first)? as u32 as usize]).filter(|&node| wanted(node))?;
+        match earlier {
+            Some(_) => _ = self.out_of_order.pop(),
+            None => _ = self.in_order.pop_front(),
+        }
+        self.states[node as usize] = State::Ran;
+        Some(node)
+    }
+
+    /// Gives the waiting nodes their new ranks. They keep their places in the order of arrival.
+    pub fn rekey(&mut self, rank: impl Fn(Id) -> u32) {
+        self.in_order.extend(self.out_of_order.drain().map(|key| key.0));
+        for key in &mut self.in_order {
+            *key = Key::from(rank(self.arrivals[*key as u32 as usize])) << 32 | Key::from(*key as u32);
+        }
+        self.in_order.make_contiguous().sort_unstable();
+    }
+
+    /// Drops whatever a failure left waiting, and queues the deferred nodes for the next commit.
+    pub fn end_commit(&mut self, rank: impl Fn(Id) -> u32) {
+        self.in_order.clear();
+        self.out_of_order.clear();
+        self.arrivals.drain(..).for_each(|node| self.states[node as usize] = State::Idle);
+        let mut deferred = std::mem::take(&mut self.deferred);
+        deferred.drain(..).for_each(|node| self.push(node, rank(node)));
+        self.deferred = deferred;
+    }
+}

@@ -1,0 +1,256 @@
+//! Conversions between dtypes.
+//!
+//! Floats round to nearest, once. Float to integer truncates and saturates, and NaN gives 0. Integers wrap.
+//! Anything but zero is true.
+
+use fearless_simd::Simd;
+use half::{bf16, f16};
+use num_traits::AsPrimitive;
+
+use super::Params;
+use super::line::{LINE, Stored};
+use super::map::{CHUNK, Chunks, Input, Mapper};
+use super::simd::dispatch;
+use crate::array::{Address, Bool, DType, Element, by_dtype};
+
+/// The kernel that converts `from` to `to`. Between equal dtypes it copies bits, except that bools become 0 or 1.
+pub fn mapper(from: DType, to: DType) -> Mapper {
+    if from == to && from != DType::Bool {
+        let chunks = [copy::<u8>, copy::<u16>, copy::<u32>, copy::<u64>][from.size().ilog2() as usize];
+        return Mapper { chunks, input: from, output: to, cost: 1 };
+    }
+    let chunks = by_dtype!(from, X: [Bool, f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64] => {
+        by_dtype!(to, Z: [Bool, f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64] => {
+            convert::<X, Z> as unsafe fn(&Chunks)
+        })
+    });
+    Mapper { chunks, input: from, output: to, cost: 1 }
+}
+
+/// Converts `len` contiguous elements.
+///
+/// # Safety
+/// As [`Mapper::run`].
+#[inline]
+pub unsafe fn run(cast: &Mapper, from: Address, to: Address, len: usize) {
+    // SAFETY: passed on from the caller.
+    unsafe { cast.run(Input::run(from), Input::run(from), to, len, &Params::default()) }
+}
+
+unsafe fn copy<T: Element>(chunks: &Chunks) {
+    // SAFETY: the mapper was made for elements of this width.
+    dispatch!(|_| unsafe {
+        chunks.each::<T, T>(
+            #[inline(always)]
+            |x, _, z| *z = *x,
+        )
+    })
+}
+
+unsafe fn convert<X: Widen, Z: Narrow>(chunks: &Chunks) {
+    // SAFETY: the mapper was made for these types.
+    dispatch!(|simd| unsafe {
+        chunks.each(
+            #[inline(always)]
+            |x, _, z| Z::narrow(simd, &X::widen(simd, x), z),
+        )
+    })
+}
+
+/// An element that a primitive number holds exactly.
+trait Widen: Element {
+    type Wide: Primitive;
+
+    fn widen<S: Simd>(simd: S, chunk: &[Self; CHUNK]) -> [Self::Wide; CHUNK];
+}
+
+/// An element that can be made from any primitive number.
+trait Narrow: Element {
+    fn narrow<S: Simd, P: Primitive>(simd: S, from: &[P; CHUNK], to: &mut [Self; CHUNK]);
+}
+
+pub trait Primitive: Element + PartialOrd + AsPrimitive<i64> + AsPrimitive<f32> + AsPrimitive<f64> {
+    fn convert<P: Primitive>(value: P) -> Self;
+    /// Truncates a value that `Z` can hold; wraps an integer.
+    fn truncate<Z: Primitive>(self) -> Z;
+    fn from_u64(value: u64) -> Self;
+}
+
+#[inline(always)]
+fn each<X: Copy, Z>(from: &[X; CHUNK], to: &mut [Z; CHUNK], convert: impl Fn(X) -> Z) {
+    for lane in 0..CHUNK {
+        to[lane] = convert(from[lane]);
+    }
+}
+
+macro_rules! primitives {
+    ($($number:ty),+: |$value:ident: $P:ident| $convert:expr, |$own:ident: $Z:ident| $truncate:expr) => {$(
+        impl Primitive for $number {
+            #[inline(always)]
+            fn convert<$P: Primitive>($value: $P) -> Self {
+                $convert
+            }
+
+            #[inline(always)]
+            fn truncate<$Z: Primitive>(self) -> $Z {
+                let $own = self;
+                $truncate
+            }
+
+            #[inline(always)]
+            fn from_u64(value: u64) -> Self {
+                value as Self
+            }
+        }
+
+        impl Widen for $number {
+            type Wide = Self;
+
+            #[inline(always)]
+            fn widen<S: Simd>(_: S, chunk: &[Self; CHUNK]) -> [Self; CHUNK] {
+                *chunk
+            }
+        }
+
+        impl Narrow for $number {
+            #[inline(always)]
+            fn narrow<S: Simd, P: Primitive>(_: S, from: &[P; CHUNK], to: &mut [Self; CHUNK]) {
+                each(from, to, #[inline(always)] |value| Self::convert(value));
+            }
+        }
+    )+};
+}
+
+primitives!(f32, f64: |value: P| value.as_(), |own: Z| {
+    // SAFETY: the caller has checked that `Z` holds the value, so the type chosen here does.
+    Z::from_u64(unsafe {
+        match Z::DTYPE {
+            DType::U64 => own.to_int_unchecked::<u64>(),
+            DType::I64 | DType::U32 => own.to_int_unchecked::<i64>() as u64,
+            _ => own.to_int_unchecked::<i32>() as u64,
+        }
+    })
+});
+
+primitives!(i8, i16, i32, i64, u8, u16, u32, u64: |value: P| {
+    if !P::DTYPE.is_float() {
+        return value.truncate();
+    }
+    // `as` gives the same results, but does not vectorise.
+    let (low, high) = (P::convert(Self::MIN), P::convert(Self::MAX));
+    let inside = if value > low && value < high { value } else { P::default() }.truncate();
+    if value >= high { Self::MAX } else if value <= low { Self::MIN } else { inside }
+}, |own: Z| Z::from_u64(own as u64));
+
+impl Widen for Bool {
+    type Wide = u8;
+
+    #[inline(always)]
+    fn widen<S: Simd>(_: S, chunk: &[Self; CHUNK]) -> [u8; CHUNK] {
+        let mut wide = [0; CHUNK];
+        each(
+            chunk,
+            &mut wide,
+            #[inline(always)]
+            |value| u8::from(value.0 != 0),
+        );
+        wide
+    }
+}
+
+impl Narrow for Bool {
+    #[inline(always)]
+    fn narrow<S: Simd, P: Primitive>(_: S, from: &[P; CHUNK], to: &mut [Self; CHUNK]) {
+        each(
+            from,
+            to,
+            #[inline(always)]
+            |value| (value != P::default()).into(),
+        );
+    }
+}
+
+impl<H: Stored<Lane = f32> + Half> Widen for H {
+    type Wide = f32;
+
+    #[inline(always)]
+    fn widen<S: Simd>(simd: S, chunk: &[Self; CHUNK]) -> [f32; CHUNK] {
+        let mut wide = [0.0; CHUNK];
+        for (from, to) in chunk.chunks_exact(LINE / 4).zip(wide.chunks_exact_mut(LINE / 4)) {
+            // SAFETY: both hold the 16 lanes of a line.
+            unsafe { H::load(simd, Address::of(from.as_ptr())).store(Address::of(to.as_mut_ptr())) };
+        }
+        wide
+    }
+}
+
+trait Half: Element {
+    fn round<S: Simd>(simd: S, from: &[f32; CHUNK], to: &mut [Self; CHUNK]);
+}
+
+impl<H: Half> Narrow for H {
+    #[inline(always)]
+    fn narrow<S: Simd, P: Primitive>(simd: S, from: &[P; CHUNK], to: &mut [Self; CHUNK]) {
+        let mut single = [0.0; CHUNK];
+        let exact = size_of::<P>() <= 2 || P::DTYPE == DType::F32;
+        each(
+            from,
+            &mut single,
+            #[inline(always)]
+            |value| if exact { value.as_() } else { round_to_odd(value) },
+        );
+        H::round(simd, &single, to);
+    }
+}
+
+/// Truncates to f32 and sets the last bit if anything was lost, after which a second rounding is still correct.
+#[inline(always)]
+fn round_to_odd<P: Primitive>(value: P) -> f32 {
+    let exact: f64 = value.as_();
+    let (nearest, whole): (f32, i64) = (value.as_(), value.as_());
+    let error = match P::DTYPE {
+        // f64 does not hold every 64-bit integer.
+        DType::I64 => (i128::from(whole) - nearest as i128) as f64,
+        DType::U64 => (i128::from(whole as u64) - nearest as i128) as f64,
+        _ => exact - f64::from(nearest),
+    };
+    let (inexact, overshot) = (error.abs() > 0.0, (error < 0.0) != (exact < 0.0));
+    f32::from_bits(nearest.to_bits().wrapping_sub(u32::from(inexact && overshot)) | u32::from(inexact))
+}
+
+impl Half for bf16 {
+    #[inline(always)]
+    fn round<S: Simd>(_: S, from: &[f32; CHUNK], to: &mut [Self; CHUNK]) {
+        // `bf16::from_f32` branches, and so does not vectorise well.
+        each(
+            from,
+            to,
+            #[inline(always)]
+            |value| {
+                let bits = value.to_bits();
+                let rounded =
+                    if value.is_nan() { bits | 0x40_0000 } else { bits.wrapping_add(0x7fff + (bits >> 16 & 1)) };
+                Self::from_bits((rounded >> 16) as u16)
+            },
+        );
+    }
+}
+
+impl Half for f16 {
+    #[inline(always)]
+    fn round<S: Simd>(_simd: S, from: &[f32; CHUNK], to: &mut [Self; CHUNK]) {
+        #[cfg(target_arch = "x86_64")]
+        if _simd.level().as_avx2().is_some() {
+            use std::arch::x86_64::{_MM_FROUND_TO_NEAREST_INT, _mm_storeu_si128, _mm256_cvtps_ph, _mm256_loadu_ps};
+            for (from, to) in from.chunks_exact(8).zip(to.chunks_exact_mut(8)) {
+                // SAFETY: the AVX2 level includes F16C, and both hold eight elements.
+                unsafe {
+                    let halves = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(_mm256_loadu_ps(from.as_ptr()));
+                    _mm_storeu_si128(to.as_mut_ptr().cast(), halves);
+                }
+            }
+            return;
+        }
+        half::slice::HalfFloatSliceExt::convert_from_f32_slice(&mut to[..], from);
+    }
+}

@@ -1,0 +1,231 @@
+//! Data movement, by element width.
+
+use arrayvec::ArrayVec;
+
+use super::simd::dispatch;
+use super::transpose::transpose;
+use crate::array::{Address, MAX_RANK};
+
+/// One axis of a copy, with its strides in bytes.
+#[derive(Clone, Copy)]
+pub struct Axis {
+    pub count: usize,
+    pub from: isize,
+    pub to: isize,
+}
+
+const UNIT: Axis = Axis { count: 1, from: 0, to: 0 };
+
+/// # Safety
+/// As `std::ptr::copy_nonoverlapping`.
+#[inline(always)]
+pub unsafe fn bytes(from: Address, to: Address, count: usize) {
+    // SAFETY: passed on from the caller.
+    unsafe { to.cast::<u8>().copy_from_nonoverlapping(from.cast(), count) }
+}
+
+/// How far [`generously`] may run over.
+pub const EXCESS: usize = 64;
+
+/// Copies `count` bytes, and up to `EXCESS` more.
+///
+/// # Safety
+/// As [`bytes`], for that many.
+#[inline(always)]
+pub unsafe fn generously(from: Address, to: Address, count: usize) {
+    // SAFETY: passed on from the caller.
+    unsafe {
+        match count {
+            0 => {}
+            1..=EXCESS => bytes(from, to, EXCESS),
+            ..=128 => bytes(from, to, 128),
+            _ => bytes(from, to, count),
+        }
+    }
+}
+
+/// Evaluates `$body` with `$mover(from, to)` copying `$size` bytes. Choosing the moves outside the body's loop
+/// makes short rows cost a load and a store or two, in place of a call.
+macro_rules! with_mover {
+    ($size:expr, |$mover:ident| $body:expr) => {{
+        let size: usize = $size;
+        match size {
+            1 => with_mover!(@ 1, 1, $mover, $body),
+            2 => with_mover!(@ 2, 2, $mover, $body),
+            3 => with_mover!(@ 2, 3, $mover, $body),
+            4 => with_mover!(@ 4, 4, $mover, $body),
+            5..8 => with_mover!(@ 4, size, $mover, $body),
+            8 => with_mover!(@ 8, 8, $mover, $body),
+            9..=16 => with_mover!(@ 8, size, $mover, $body),
+            17..=32 => with_mover!(@ 16, size, $mover, $body),
+            33..=64 => with_mover!(@ 32, size, $mover, $body),
+            65..=128 => with_mover!(@ 64, size, $mover, $body),
+            129..=256 => with_mover!(@ 128, size, $mover, $body),
+            _ => with_mover!(@ size, size, $mover, $body),
+        }
+    }};
+    (@ $piece:expr, $size:expr, $mover:ident, $body:expr) => {{
+        let $mover = std::convert::identity(#[inline(always)] |from: $crate::array::Address, to: $crate::array::Address| {
+            // Two pieces, one from each end, cover any size up to twice theirs.
+            let rest = usize::saturating_sub($size, $piece);
+            $crate::kernels::copy::bytes(from, to, $piece);
+            if $size != $piece {
+                $crate::kernels::copy::bytes(from + rest, to + rest, $piece);
+            }
+        });
+        $body
+    }};
+}
+
+pub(crate) use with_mover;
+
+/// Copies a box of elements `width` bytes wide. `axes` go from outermost to innermost.
+///
+/// # Safety
+/// The source's whole span can be read. The destination's elements can be written, and overlap neither each other
+/// nor the source.
+pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Address, to: Address) {
+    let mut merged = ArrayVec::<Axis, { MAX_RANK + 2 }>::new();
+    for axis in axes.filter(|axis| axis.count != 1) {
+        let count = axis.count as isize;
+        match merged.last_mut() {
+            _ if count == 0 => return,
+            Some(outer) if (outer.from, outer.to) == (axis.from.wrapping_mul(count), axis.to.wrapping_mul(count)) => {
+                *outer = Axis { count: outer.count * axis.count, ..axis };
+            }
+            _ => merged.push(axis),
+        }
+    }
+    let mut take = |wanted: &dyn Fn(&Axis) -> bool| merged.iter().rposition(wanted).map(|index| merged.remove(index));
+    let size = width as isize;
+    let (plane, inner) = if let Some(row) = take(&|axis| axis.from == size && axis.to == size) {
+        (Plane::Rows, row)
+    } else if let Some(row) = take(&|axis| axis.to == size) {
+        (if row.from == 0 { Plane::Fill } else { Plane::Elements }, row)
+    } else {
+        (Plane::Elements, take(&|axis| axis.from == size).or_else(|| take(&|_| true)).unwrap_or(UNIT))
+    };
+    let across = (plane == Plane::Elements && inner.to == size).then(|| take(&|axis| axis.from == size)).flatten();
+    let plane = if across.is_some() { Plane::Transpose } else { plane };
+    let outer = across.or_else(|| take(&|axis| axis.count >= 8)).or_else(|| take(&|_| true)).unwrap_or(UNIT);
+    // SAFETY: the planes together are the box.
+    for_each_plane(&merged, from, to, &|from, to| unsafe { plane.copy(width, outer, inner, from, to) });
+}
+
+/// [`strided`] for a plane whose `columns` are contiguous in the source, and whose `rows` are in the destination.
+///
+/// # Safety
+/// As [`strided`].
+#[inline]
+pub unsafe fn transposed(width: usize, columns: Axis, rows: Axis, from: Address, to: Address) {
+    let plane = if rows.from == 0 && rows.count > 1 { Plane::Fill } else { Plane::Transpose };
+    // SAFETY: passed on from the caller.
+    unsafe { plane.copy(width, columns, rows, from, to) }
+}
+
+fn for_each_plane(axes: &[Axis], from: Address, to: Address, visit: &impl Fn(Address, Address)) {
+    let [axis, rest @ ..] = axes else { return visit(from, to) };
+    for index in 0..axis.count {
+        for_each_plane(rest, from.step(index, axis.from), to.step(index, axis.to), visit);
+    }
+}
+
+/// How the two innermost axes of a copy are moved.
+#[derive(Clone, Copy, PartialEq)]
+enum Plane {
+    /// The inner axis is contiguous on both sides.
+    Rows,
+    /// Each contiguous row of the destination repeats one element.
+    Fill,
+    /// The outer axis is contiguous in the source, and the inner one in the destination.
+    Transpose,
+    Elements,
+}
+
+impl Plane {
+    #[inline]
+    unsafe fn copy(self, width: usize, outer: Axis, inner: Axis, from: Address, to: Address) {
+        let copy = [Self::copy_as::<u8>, Self::copy_as::<u16>, Self::copy_as::<u32>, Self::copy_as::<u64>];
+        // SAFETY: passed on from the caller.
+        unsafe { copy[width.trailing_zeros() as usize](self, outer, inner, from, to) }
+    }
+
+    unsafe fn copy_as<T: Copy>(self, outer: Axis, inner: Axis, from: Address, to: Address) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            match self {
+                Self::Rows => rows(inner.count * size_of::<T>(), outer, from, to),
+                Self::Fill => fill::<T>(outer, inner.count, from, to),
+                Self::Transpose => transpose::<T>(outer, inner, from, to),
+                Self::Elements => elements::<T>(outer, inner, from, to),
+            }
+        }
+    }
+}
+
+unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address) {
+    // SAFETY: each row belongs to the box.
+    dispatch!(|_| unsafe {
+        with_mover!(size, |mover| {
+            for row in 0..outer.count {
+                mover(from.step(row, outer.from), to.step(row, outer.to));
+            }
+        })
+    })
+}
+
+unsafe fn fill<T: Copy>(outer: Axis, len: usize, from: Address, to: Address) {
+    /// Fills each row with pieces of `N` elements, the last of which overlaps the one before.
+    #[inline(always)]
+    unsafe fn pieces<T: Copy, const N: usize>(outer: Axis, len: usize, from: Address, to: Address) {
+        for row in 0..outer.count {
+            let to = to.step(row, outer.to).cast::<T>();
+            // SAFETY: the row has at least `N` elements.
+            unsafe {
+                let piece = [from.step(row, outer.from).cast::<T>().read(); N];
+                let mut start = 0;
+                while start + N < len {
+                    to.add(start).cast::<[T; N]>().write(piece);
+                    start = if N < 32 { len } else { start + N };
+                }
+                to.add(len - N).cast::<[T; N]>().write(piece);
+            }
+        }
+    }
+    // SAFETY: passed on from the caller. Unit axes are gone, so rows have at least two elements.
+    dispatch!(|_| unsafe {
+        match len {
+            ..4 => pieces::<T, 2>(outer, len, from, to),
+            4..8 => pieces::<T, 4>(outer, len, from, to),
+            8..16 => pieces::<T, 8>(outer, len, from, to),
+            16..32 => pieces::<T, 16>(outer, len, from, to),
+            32.. => pieces::<T, 32>(outer, len, from, to),
+        }
+    })
+}
+
+pub(super) unsafe fn elements<T: Copy>(outer: Axis, inner: Axis, from: Address, to: Address) {
+    /// With constant steps, the compiler turns the loop into whole loads and shuffles.
+    #[inline(always)]
+    unsafe fn walk<T: Copy>(outer: Axis, count: usize, steps: [isize; 2], from: Address, to: Address) {
+        for row in 0..outer.count {
+            let (from, to) = (from.step(row, outer.from).cast::<T>(), to.step(row, outer.to).cast::<T>());
+            for index in 0..count as isize {
+                // SAFETY: both elements belong to the box.
+                unsafe { to.offset(index * steps[1]).write(from.offset(index * steps[0]).read()) };
+            }
+        }
+    }
+    let (outer, inner) = if inner.count < outer.count.min(8) { (inner, outer) } else { (outer, inner) };
+    let steps = [inner.from, inner.to].map(|stride| stride / size_of::<T>() as isize);
+    // SAFETY: passed on from the caller.
+    dispatch!(|_| unsafe {
+        match steps {
+            [-1, 1] => walk::<T>(outer, inner.count, [-1, 1], from, to),
+            [2, 1] => walk::<T>(outer, inner.count, [2, 1], from, to),
+            [3, 1] => walk::<T>(outer, inner.count, [3, 1], from, to),
+            [4, 1] => walk::<T>(outer, inner.count, [4, 1], from, to),
+            _ => walk::<T>(outer, inner.count, steps, from, to),
+        }
+    })
+}

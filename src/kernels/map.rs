@@ -1,0 +1,179 @@
+//! Element-wise loops.
+
+use super::Params;
+use super::simd::{Careful, Mode, dispatch};
+use crate::array::{Address, DType, Element};
+
+/// Elements that a kernel handles at once. It reads a chunk before it writes one, so z may be x or y.
+pub const CHUNK: usize = 32;
+
+/// Room for a chunk of any dtype.
+pub type ChunkBuffer = [u64; CHUNK];
+
+/// A function of one or two elements of type `X`.
+pub trait Formula<X: Element>: Sized {
+    type Output: Element;
+    /// Whether the vector form gives up on rare arguments by returning NaN, for the [`Careful`] form to redo.
+    const MENDED: bool = false;
+
+    /// Must be branch-free, so that it vectorises.
+    fn apply<M: Mode>(x: X, y: X, params: &Params) -> Self::Output;
+
+    /// The kernel. As a method, it is compiled with the formula's module, and so in parallel with the others.
+    ///
+    /// # Safety
+    /// The operands have these element types.
+    unsafe fn kernel(chunks: &Chunks) {
+        // SAFETY: passed on from the caller.
+        dispatch!(|simd| unsafe { apply::<_, Self, X>(simd, chunks) })
+    }
+}
+
+/// One operand of a kernel: a contiguous run, or one chunk that repeats.
+#[derive(Clone, Copy)]
+pub struct Input {
+    pub start: Address,
+    pub repeats: bool,
+}
+
+impl Input {
+    #[inline(always)]
+    pub fn run(start: Address) -> Self {
+        Self { start, repeats: false }
+    }
+
+    /// Bytes from each chunk to the next.
+    #[inline(always)]
+    fn stride(self, size: usize) -> usize {
+        if self.repeats { 0 } else { CHUNK * size }
+    }
+}
+
+/// The arguments of a kernel's loop.
+pub struct Chunks<'a> {
+    x: Input,
+    y: Input,
+    z: Address,
+    count: usize,
+    params: &'a Params,
+}
+
+impl Chunks<'_> {
+    /// Calls `compute` on copies of each chunk of x and y.
+    ///
+    /// # Safety
+    /// The operands have these element types.
+    #[inline(always)]
+    pub unsafe fn each<X: Element, Z: Element>(&self, compute: impl Fn(&[X; CHUNK], &[X; CHUNK], &mut [Z; CHUNK])) {
+        let (mut x, mut y, mut z) = (self.x.start, self.y.start, self.z);
+        let (x_stride, y_stride) = (self.x.stride(size_of::<X>()), self.y.stride(size_of::<X>()));
+        for _ in 0..self.count {
+            // SAFETY: `Mapper::run` passes only whole chunks, and z is borrowed only once the inputs are copied.
+            unsafe { compute(&x.cast::<[X; CHUNK]>().read(), &y.cast::<[X; CHUNK]>().read(), &mut *z.cast()) };
+            (x, y, z) = (x + x_stride, y + y_stride, z + CHUNK * size_of::<Z>());
+        }
+    }
+}
+
+/// A compiled element-wise kernel.
+#[derive(Clone, Copy)]
+pub struct Mapper {
+    pub chunks: unsafe fn(&Chunks),
+    pub input: DType,
+    pub output: DType,
+    /// Roughly how many times slower than a copy it is.
+    pub cost: u8,
+}
+
+impl Mapper {
+    pub const fn of<F: Formula<X>, X: Element>(cost: u8) -> Self {
+        Self { chunks: F::kernel, input: X::DTYPE, output: F::Output::DTYPE, cost }
+    }
+
+    /// Computes `len` elements. A kernel of one operand is given x twice.
+    ///
+    /// # Safety
+    /// The operands have `len` elements of the kernel's types, and z overlaps no input unless it is that input.
+    #[inline]
+    pub unsafe fn run(&self, x: Input, y: Input, z: Address, len: usize, params: &Params) {
+        let chunks = Chunks { x, y, z, count: len / CHUNK, params };
+        // SAFETY: passed on from the caller.
+        unsafe {
+            (self.chunks)(&chunks);
+            if len % CHUNK != 0 {
+                self.run_tail(&chunks, len % CHUNK);
+            }
+        }
+    }
+
+    /// Runs the same code on a padded copy, so that no kernel needs a scalar loop and tails get the same bits.
+    #[inline(never)]
+    unsafe fn run_tail(&self, body: &Chunks, len: usize) {
+        let (input, output) = (self.input.size(), self.output.size());
+        let mut buffers: [ChunkBuffer; 3] = [[0; CHUNK]; 3];
+        let [x, y, z] = buffers.each_mut().map(|buffer| Address::of(buffer.as_mut_ptr()));
+        // SAFETY: `len` elements follow the whole chunks, and the buffers hold a chunk each.
+        unsafe {
+            for (operand, buffer) in [(body.x, x), (body.y, y)] {
+                super::copy::bytes(operand.start + body.count * operand.stride(input), buffer, len * input);
+            }
+            (self.chunks)(&Chunks { x: Input::run(x), y: Input::run(y), z, count: 1, params: body.params });
+            super::copy::bytes(z, body.z + body.count * CHUNK * output, len * output);
+        }
+    }
+}
+
+/// Fills a chunk with the element of `size` bytes at `from`, and returns the chunk.
+///
+/// # Safety
+/// The element can be read, and the chunk written.
+#[inline]
+pub unsafe fn repeat(size: usize, from: Address, chunk: Address) -> Address {
+    // SAFETY: passed on from the caller.
+    unsafe {
+        match size {
+            1 => chunk.cast::<[u8; CHUNK]>().write([*from.cast(); CHUNK]),
+            2 => chunk.cast::<[u16; CHUNK]>().write([*from.cast(); CHUNK]),
+            4 => chunk.cast::<[u32; CHUNK]>().write([*from.cast(); CHUNK]),
+            _ => chunk.cast::<[u64; CHUNK]>().write([*from.cast(); CHUNK]),
+        }
+    }
+    chunk
+}
+
+#[inline(always)]
+unsafe fn apply<M: Mode, F: Formula<X>, X: Element>(_: M, chunks: &Chunks) {
+    let params = &{ *chunks.params };
+    // SAFETY: passed on from the caller.
+    unsafe {
+        chunks.each(
+            #[inline(always)]
+            |x: &[X; CHUNK], y, z| {
+                let (mut lane, mut gave_up) = (0, false);
+                while lane < CHUNK {
+                    z[lane] = F::apply::<M>(x[lane], y[lane], params);
+                    gave_up |= F::MENDED && is_nan(z[lane]);
+                    lane += 1;
+                }
+                if F::MENDED && gave_up {
+                    mend::<F, X>(x, y, z, params);
+                }
+            },
+        );
+    }
+}
+
+#[inline(always)]
+fn is_nan<T: PartialEq + Copy>(value: T) -> bool {
+    value != { value }
+}
+
+#[cold]
+#[inline(never)]
+fn mend<F: Formula<X>, X: Element>(x: &[X; CHUNK], y: &[X; CHUNK], z: &mut [F::Output; CHUNK], params: &Params) {
+    for lane in 0..CHUNK {
+        if is_nan(z[lane]) {
+            z[lane] = F::apply::<Careful>(x[lane], y[lane], params);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The error function and the incomplete gamma function.
+
+use std::f64::consts::TAU;
+
+use super::polynomials;
+use crate::kernels::number::{Num, Real, inlined};
+use crate::kernels::simd::Mode;
+
+impl<M: Mode, T: Real> Num<M, T> {
+    inlined! {
+        pub fn erf(self) -> Self {
+            let near = self.mul_add(self.square().polynomial(&polynomials::ERF_NEAR), self);
+            let far = 1.0 - (self.abs().min(Self::by_width(4.0, 6.0)) - 1.0).polynomial(&polynomials::ERF_FAR).exp();
+            if self.abs() < 1.0 { near } else { far.copysign(self) }
+        }
+
+        pub fn erfc(self) -> Self {
+            self.through_f64(libm::erfc)
+        }
+
+        /// The regularised lower and upper incomplete gamma functions with this shape.
+        pub fn incomplete_gamma(self, x: Self) -> (Self, Self) {
+            let (lower, upper) = incomplete_gamma(self.widened(), x.widened());
+            (lower.into(), upper.into())
+        }
+    }
+}
+
+/// Past this shape the series needs thousands of terms, and the asymptotic form is as good.
+const LARGE_SHAPE: f64 = 1e6;
+
+fn incomplete_gamma(shape: f64, x: f64) -> (f64, f64) {
+    if !(shape >= 0.0 && x >= 0.0) || (shape == 0.0 && x == 0.0) || (shape.is_infinite() && x.is_infinite()) {
+        return (f64::NAN, f64::NAN);
+    }
+    if shape == 0.0 || x.is_infinite() {
+        return (1.0, 0.0);
+    }
+    if x == 0.0 || shape.is_infinite() {
+        return (0.0, 1.0);
+    }
+    // How far x is from the peak, as `t - 1 - ln t` for `t = x / shape`.
+    let excess = (x - shape) / shape;
+    let deviation = match excess.abs() < 0.1 {
+        true => (2..20).rev().fold(0.0, |sum, power| 1.0 / f64::from(power) - excess * sum) * excess * excess,
+        false => excess - (x / shape).ln(),
+    };
+    if shape > LARGE_SHAPE {
+        return asymptotic(shape, excess, deviation);
+    }
+    // x^shape * exp(-x) / Gamma(shape). Stirling's series avoids the cancellation of large logarithms.
+    let density = if shape < 30.0 {
+        (shape * x.ln() - x - libm::lgamma(shape)).exp()
+    } else {
+        let series = [-1680.0, 1260.0, -360.0, 12.0].iter().fold(0.0, |sum, term| sum / (shape * shape) + 1.0 / term);
+        (shape / TAU).sqrt() * (-shape * deviation - series / shape).exp()
+    };
+    if x < shape + 1.0 {
+        let (mut sum, mut term, mut divisor) = (1.0, 1.0, shape);
+        while term > sum * f64::EPSILON {
+            divisor += 1.0;
+            term *= x / divisor;
+            sum += term;
+        }
+        let lower = (density / shape * sum).min(1.0);
+        return (lower, 1.0 - lower);
+    }
+    // Legendre's continued fraction, by Lentz's method.
+    let (mut b, mut c) = (x + 1.0 - shape, f64::MAX);
+    let (mut d, mut fraction) = (1.0 / b, 1.0 / b);
+    for index in (1..10_000).map(f64::from) {
+        let a = index * (shape - index);
+        b += 2.0;
+        (c, d) = (b + a / c, 1.0 / (b + a * d));
+        fraction *= c * d;
+        if (c * d - 1.0).abs() <= f64::EPSILON {
+            break;
+        }
+    }
+    (1.0 - density * fraction, density * fraction)
+}
+
+/// The first two terms of Temme's uniform expansion (DLMF 8.12).
+fn asymptotic(shape: f64, excess: f64, deviation: f64) -> (f64, f64) {
+    let eta = (2.0 * deviation).sqrt().copysign(excess);
+    let coefficient =
+        if eta.abs() < 1e-3 { -1.0 / 3.0 + eta * (1.0 / 12.0 - eta * 2.0 / 135.0) } else { 1.0 / excess - 1.0 / eta };
+    let (rest, scaled) = (coefficient * (-shape * deviation).exp() / (TAU * shape).sqrt(), eta * (shape / 2.0).sqrt());
+    (0.5 * libm::erfc(-scaled) - rest, 0.5 * libm::erfc(scaled) + rest)
+}

@@ -1,0 +1,125 @@
+//! Run-time choice of the instruction set.
+
+use std::ffi::CStr;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
+use crate::array::Address;
+
+#[cfg(target_arch = "x86_64")]
+const NAMES: [&CStr; 3] = [c"sse2", c"avx2", c"avx512"];
+#[cfg(target_arch = "aarch64")]
+const NAMES: [&CStr; 1] = [c"neon"];
+
+/// An index into `NAMES`. Never above what the CPU supports.
+static LEVEL: AtomicU8 = AtomicU8::new(0);
+
+/// Picks the best level that the CPU has, up to the one named by `cap`.
+pub fn select_level(cap: Option<&str>) {
+    #[cfg(target_arch = "x86_64")]
+    let supported = match fearless_simd::Level::new() {
+        level if level.as_avx512().is_some() => 2,
+        level => level.as_avx2().is_some().into(),
+    };
+    #[cfg(target_arch = "aarch64")]
+    let supported = 0;
+    let cap = NAMES.iter().position(|name| cap.is_some_and(|cap| cap.as_bytes().eq_ignore_ascii_case(name.to_bytes())));
+    LEVEL.store(cap.map_or(supported, |cap| supported.min(cap as u8)), Relaxed);
+}
+
+#[inline(always)]
+pub fn level() -> u8 {
+    LEVEL.load(Relaxed)
+}
+
+/// Whether packing chosen lanes together takes a few instructions. SSE2 has no variable shuffle.
+pub fn can_compress() -> bool {
+    level_name() != c"sse2"
+}
+
+pub fn level_name() -> &'static CStr {
+    NAMES[usize::from(level())]
+}
+
+/// Compiles the body once for each level, with `$simd` as its token, and runs the selected one.
+/// Whatever the body calls must be `#[inline(always)]`, closures included, or it is compiled for the baseline.
+#[cfg(target_arch = "x86_64")]
+macro_rules! dispatch {
+    (|$simd:pat_param| $body:expr) => {
+        match $crate::kernels::simd::level() {
+            2 => $crate::kernels::simd::dispatch!(Avx512, |$simd| $body),
+            1 => $crate::kernels::simd::dispatch!(Avx2, |$simd| $body),
+            _ => $crate::kernels::simd::dispatch!(Sse2, |$simd| $body),
+        }
+    };
+    ($Level:ident, |$simd:pat_param| $body:expr) => {{
+        #[allow(unused_unsafe)]
+        // SAFETY: `select_level` saw that the CPU has the level that `level` reports.
+        let token = unsafe { fearless_simd::$Level::assume_supported() };
+        fearless_simd::Simd::vectorize(
+            token,
+            #[inline(always)]
+            move || {
+                let $simd = token;
+                $body
+            },
+        )
+    }};
+}
+
+#[cfg(target_arch = "aarch64")]
+macro_rules! dispatch {
+    (|$simd:pat_param| $body:expr) => {{
+        let $simd = fearless_simd::Level::baseline().as_neon().expect("NEON is part of aarch64");
+        $body
+    }};
+}
+
+pub(crate) use dispatch;
+
+/// How scalar formulas are compiled.
+pub trait Mode: Copy {
+    /// Whether multiplying and adding is one instruction.
+    const FMA: bool;
+    /// Whether to take any time over getting every argument right.
+    const CAREFUL: bool = false;
+}
+
+/// A SIMD level that we compile for.
+pub trait Level: fearless_simd::Simd + Mode {}
+
+impl<S: fearless_simd::Simd + Mode> Level for S {}
+
+/// The scalar mode for rare arguments.
+#[derive(Clone, Copy)]
+pub struct Careful;
+
+impl Mode for Careful {
+    const FMA: bool = false;
+    const CAREFUL: bool = true;
+}
+
+macro_rules! modes {
+    ($($arch:literal $level:ident: $fma:literal),+) => {$(
+        #[cfg(target_arch = $arch)]
+        impl Mode for fearless_simd::$level {
+            const FMA: bool = $fma;
+        }
+    )+};
+}
+
+modes!("x86_64" Sse2: false, "x86_64" Avx2: true, "x86_64" Avx512: true, "aarch64" Neon: true);
+
+/// Asks for a cache line ahead of its use. Any address will do.
+#[inline(always)]
+pub fn prefetch(address: Address) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults and changes no memory.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: as above.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address.value(), options(nostack, preserves_flags, readonly));
+    }
+}

@@ -1,0 +1,108 @@
+//! Folds that find an extreme first, and then pass over the block again.
+
+use std::marker::PhantomData;
+
+use super::{Max, Min, Sum, Term};
+use crate::kernels::Params;
+use crate::kernels::fold::{Finish, Fold, Monoid, Run};
+use crate::kernels::line::{Lane, Line};
+use crate::kernels::number::{Num, Real};
+use crate::kernels::simd::Level;
+
+/// The extreme term by `M`, and its position, with ties settled by `Tie`. NaN is more extreme than any number.
+pub struct Extreme<M, E, Tie = Min>(PhantomData<(M, E, Tie)>);
+
+impl<M, E, Tie: Monoid> Extreme<M, E, Tie> {
+    /// The position, if the term is the extreme.
+    #[inline(always)]
+    fn candidate<S: Level, T: Lane>(term: Line<S, T>, best: Line<S, T>, position: Line<S, T::Int>) -> Line<S, T::Int> {
+        (term.equals(best) | term.nan()).select(position, position.like(Tie::identity()))
+    }
+}
+
+impl<M: Monoid, E: Term, Tie: Monoid, T: Lane> Fold<T, 2> for Extreme<M, E, Tie> {
+    const ORDERED: bool = true;
+
+    #[inline(always)]
+    fn fold<S: Level>(run: &impl Run<S, T>, _: &Params) -> [Line<S, T>; 2] {
+        let [best] = run.reduce::<M, T, 1>(
+            #[inline(always)]
+            |item| [E::of(item)],
+        );
+        let [position] = run.reduce::<Tie, T::Int, 1>(
+            #[inline(always)]
+            |item| [Self::candidate(E::of(item), best, item.position)],
+        );
+        [best, position.cast()]
+    }
+
+    #[inline(always)]
+    fn merge<S: Level>(a: [Line<S, T>; 2], b: [Line<S, T>; 2], shift: Line<S, T::Int>) -> [Line<S, T>; 2] {
+        let best = M::combine(a[0], b[0]);
+        [
+            best,
+            Tie::combine(Self::candidate(a[0], best, a[1].cast()), Self::candidate(b[0], best, b[1].cast() + shift))
+                .cast(),
+        ]
+    }
+}
+
+/// The position of an [`Extreme`].
+pub struct Position;
+
+impl<T: Lane> Finish<T, 2> for Position {
+    type Output = i64;
+
+    #[inline(always)]
+    fn finish<M: Level>([_, position]: [T; 2], _: f64, _: &Params) -> i64 {
+        position.bits_as_integer()
+    }
+}
+
+/// The position of an [`Extreme`] that is not zero, or -1.
+pub struct Found;
+
+impl<T: Lane> Finish<T, 2> for Found {
+    type Output = i64;
+
+    #[inline(always)]
+    fn finish<M: Level>(state: [T; 2], count: f64, params: &Params) -> i64 {
+        if state[0] == T::default() { -1 } else { Position::finish::<M>(state, count, params) }
+    }
+}
+
+/// The largest element, the sum of `exp(x - largest)`, and the number of elements.
+pub struct LogSumExp;
+
+impl LogSumExp {
+    /// `exp(x - largest)`, except that an infinite `largest` is not subtracted, which would give NaN.
+    #[inline(always)]
+    fn weight<S: Level, T: Real>(x: Line<S, T>, largest: Line<S, T>) -> Line<S, T> {
+        let base = largest.abs().below(x.like(T::HIGHEST)) & largest;
+        (x - base).map(
+            #[inline(always)]
+            |x| Num::<S, T>::new(x).exp().0,
+        )
+    }
+}
+
+impl<T: Real> Fold<T, 3> for LogSumExp {
+    #[inline(always)]
+    fn fold<S: Level>(run: &impl Run<S, T>, _: &Params) -> [Line<S, T>; 3] {
+        let [largest] = run.reduce::<Max, T, 1>(
+            #[inline(always)]
+            |item| [item.x],
+        );
+        let [sum] = run.reduce::<Sum, T, 1>(
+            #[inline(always)]
+            |item| [Self::weight(item.x, largest)],
+        );
+        [largest, sum, run.count()]
+    }
+
+    #[inline(always)]
+    fn merge<S: Level>(a: [Line<S, T>; 3], b: [Line<S, T>; 3], _: Line<S, T::Int>) -> [Line<S, T>; 3] {
+        let largest = a[0].max(b[0]);
+        [largest, a[1] * Self::weight(a[0], largest) + b[1] * Self::weight(b[0], largest), a[2] + b[2]]
+    }
+}

@@ -1,0 +1,121 @@
+//! Turns a closure-like formula into the kernels of a table row.
+//!
+//! A formula is `|x|`, `|x, y|` or `|x, y, e|` and an expression. Operands are [`Num`]s, so float literals take
+//! their type and integers wrap. `e` holds the extra parameters. The macro's name says which types it is
+//! compiled for; the engine casts other dtypes to the nearest of them.
+
+use std::marker::PhantomData;
+
+use super::condition::Condition;
+use crate::array::Bool;
+use crate::kernels::Params;
+use crate::kernels::number::{Num, Number};
+use crate::kernels::simd::Mode;
+
+/// The extra parameters, in the order that the op's [`super::Extra`] picks them.
+#[derive(Clone, Copy)]
+pub struct Constants<'a, M, T>(pub &'a Params, pub PhantomData<(M, T)>);
+
+impl<M: Mode, T: Number> Constants<'_, M, T> {
+    #[inline(always)]
+    pub fn at(self, index: usize) -> Num<M, T> {
+        Num::new(self.0.get(index))
+    }
+
+    /// Whether the op's condition holds between `v` and `c`.
+    #[inline(always)]
+    pub fn compare(self, v: Num<M, T>, c: Num<M, T>) -> bool {
+        Condition::load(self.0).holds(v, c, self.at(0))
+    }
+
+    /// Whether it holds between `v` and the comparand among the parameters.
+    #[inline(always)]
+    pub fn matches(self, v: Num<M, T>) -> bool {
+        self.compare(v, self.at(1))
+    }
+}
+
+/// What a formula can evaluate to, for an output of type `Z`.
+pub trait Outcome<Z> {
+    fn element(self) -> Z;
+}
+
+impl<M: Mode, T: Number> Outcome<T> for Num<M, T> {
+    #[inline(always)]
+    fn element(self) -> T {
+        self.0
+    }
+}
+
+impl<T: Number> Outcome<T> for bool {
+    #[inline(always)]
+    fn element(self) -> T {
+        self.into()
+    }
+}
+
+impl Outcome<Bool> for bool {
+    #[inline(always)]
+    fn element(self) -> Bool {
+        self.into()
+    }
+}
+
+macro_rules! formula {
+    ($Class:ident, $types:ident, $promote:ident, $Output:ty, $cost:literal, $mended:literal,
+     |$x:pat_param $(, $y:pat_param $(, $e:pat_param)?)?| $body:expr) => {{
+        #[allow(unused_imports)]
+        use $crate::kernels::number::{Integer, Num, Number, Real};
+        use $crate::kernels::{map, simd};
+        struct This;
+        impl<T: $Class> map::Formula<T> for This {
+            type Output = $Output;
+            const MENDED: bool = $mended;
+
+            #[inline(always)]
+            fn apply<M: simd::Mode>(x: T, _y: T, _params: &$crate::kernels::Params) -> $Output {
+                let $x = Num::<M, T>::new(x);
+                $(let $y = Num::<M, T>::new(_y);
+                $(let $e = $crate::ops::formula::Constants::<M, T>(_params, std::marker::PhantomData);)?)?
+                $crate::ops::formula::Outcome::element($body)
+            }
+        }
+        let mapper = |dtype: $crate::array::DType| {
+            $crate::array::by_dtype!(dtype.$promote(), T: $types => map::Mapper::of::<This, T>($cost))
+        };
+        $crate::ops::Kernels::Map { mapper, swapped: false }
+    }};
+}
+
+/// Arithmetic on floats and integers.
+macro_rules! numbers {
+    ($($formula:tt)+) => { $crate::ops::formula::formula!(Number, numbers, compute, T, 1, false, $($formula)+) };
+}
+
+/// As `numbers`, for remainders and powers, whose vector forms leave rare arguments to scalar code.
+macro_rules! quotients {
+    ($($formula:tt)+) => { $crate::ops::formula::formula!(Number, numbers, compute, T, 8, true, $($formula)+) };
+}
+
+/// A bool from floats or integers.
+macro_rules! tests {
+    ($($formula:tt)+) => {
+        $crate::ops::formula::formula!(Number, numbers, compute, $crate::array::Bool, 1, false, $($formula)+)
+    };
+}
+
+macro_rules! integers {
+    ($($formula:tt)+) => { $crate::ops::formula::formula!(Integer, integers, compute, T, 1, false, $($formula)+) };
+}
+
+/// Maths on floats. Integers compute in f64.
+macro_rules! reals {
+    ($($formula:tt)+) => { $crate::ops::formula::formula!(Real, floats, real, T, 6, false, $($formula)+) };
+}
+
+/// As `reals`, for trigonometry, whose vector forms leave huge angles to scalar code.
+macro_rules! angles {
+    ($($formula:tt)+) => { $crate::ops::formula::formula!(Real, floats, real, T, 6, true, $($formula)+) };
+}
+
+pub(super) use {angles, formula, integers, numbers, quotients, reals, tests};

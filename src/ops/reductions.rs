@@ -1,0 +1,194 @@
+//! The reductions that give numbers.
+
+use std::f64::consts::LOG2_E;
+
+use half::{bf16, f16};
+
+use super::Kernels::{self, Reduce};
+use super::folds::{self, Abs, Cosine, Difference, Distance, Extreme, Found, Jaccard, Magnitude, Norm, Plain};
+use super::folds::{Position, Product, Square, Times, Total, Value, Variance, finish};
+use super::formula::{quotients, reals, tests};
+use super::{Extra, Recipe, Request, binary, predicates, table, unary};
+use crate::array::{DType, by_dtype};
+use crate::kernels::Params;
+use crate::kernels::fold::{Monoid, Reducer};
+
+/// The reducer of a fold and a finish for `$dtype`, which must be among the listed types.
+macro_rules! reducer {
+    ($Fold:ty, $Finish:ty, $dtype:expr, $types:tt) => {
+        by_dtype!($dtype, X: $types => Reducer::of::<$Fold, $Finish, X, _>())
+    };
+    // Half floats are widened as they are loaded.
+    ($Fold:ty, $Finish:ty, $dtype:expr) => {
+        reducer!($Fold, $Finish, $dtype, [f16, bf16, f32, f64])
+    };
+}
+
+pub(super) use reducer;
+
+/// The kernels of an op on reals that is one fold and one finish.
+macro_rules! on_reals {
+    ($Fold:ty, $Finish:ty) => {
+        Reduce(|request| reducer!($Fold, $Finish, request.dtype).into())
+    };
+}
+
+/// The same, for a sum of an element-wise op's results.
+macro_rules! sum_of {
+    ($term:expr, $Finish:ty) => {
+        Reduce(|request| after(const { $term }, request, reducer!(Total<folds::Sum, Value>, $Finish, request.dtype.real(), floats)))
+    };
+}
+
+table! {
+    Sum: ReduceSame 0 => Reduce(|request| total::<folds::Sum>(request.dtype, predicates::any));
+    Max: ReduceSame 1 => Reduce(|request| extreme::<folds::Max>(request.dtype, predicates::any));
+    Min: ReduceSame 2 => Reduce(|request| extreme::<folds::Min>(request.dtype, predicates::all));
+    Prod: ReduceSame 3 => Reduce(|request| total::<Product>(request.dtype, predicates::all));
+    ASum: ReduceSame 4 => Reduce(absolute_sum);
+    AMax: ReduceSame 5 => Reduce(|request| magnitude::<folds::Max>(request, predicates::any, &Sum));
+    AMin: ReduceSame 6 => Reduce(|request| magnitude::<folds::Min>(request, predicates::all, &Min));
+
+    Mean: ReduceFloat 0 => on_reals!(Total<folds::Sum, Value>, OverCount);
+    AMean: ReduceFloat 1 => on_reals!(Total<folds::Sum, Abs>, OverCountOrZero);
+    Norm1: ReduceFloat 2 => ASum.kernels;
+    Norm2: ReduceFloat 3 => on_reals!(Norm<Value>, Root);
+    NormMax: ReduceFloat 4 => AMax.kernels;
+    NormFrobenius: ReduceFloat 5 => Norm2.kernels;
+    NormP: ReduceFloat 6 => sum_of!(quotients!(|x, _, e| x.abs().pow(e.at(0))), PthRoot), Extra::values(1);
+    SquaredNorm: ReduceFloat 7 => on_reals!(Total<folds::Sum, Square>, Plain);
+    Entropy: ReduceFloat 8 => sum_of!(SURPRISE, Plain);
+    LogEntropy: ReduceFloat 9 => sum_of!(SURPRISE, Logarithm);
+    ShannonEntropy: ReduceFloat 10 => sum_of!(SURPRISE, InBits);
+
+    CountNonZero: ReduceLong 0 => Reduce(|request| count_equal_to_zero::<false>(request));
+    CountZero: ReduceLong 1 => Reduce(|request| count_equal_to_zero::<true>(request));
+    MatchCondition: ReduceLong 2 => Reduce(|request| count(MATCHES, request)), unary::MatchConditionBool.extra;
+
+    IndexMax: IndexReduce 0 => Reduce(index::<folds::Max, Value>);
+    IndexMin: IndexReduce 1 => Reduce(index::<folds::Min, Value>);
+    IndexAbsoluteMax: IndexReduce 2 => Reduce(index::<folds::Max, Magnitude>);
+    IndexAbsoluteMin: IndexReduce 3 => Reduce(index::<folds::Min, Magnitude>);
+    FirstIndex: IndexReduce 4 => Reduce(find::<folds::Min>), unary::MatchConditionBool.extra;
+    LastIndex: IndexReduce 5 => Reduce(find::<folds::Max>), unary::MatchConditionBool.extra;
+
+    SummaryStatsVariance: SummaryStats 0 => Reduce(|request| spread(reducer!(Variance, MeanSquare, request.dtype), request));
+    SummaryStatsStandardDeviation: SummaryStats 1 => Reduce(|request| spread(reducer!(Variance, RootMeanSquare, request.dtype), request));
+
+    ManhattanDistance: Reduce3 0 => on_reals!(Total<folds::Sum, Distance>, Plain);
+    EuclideanDistance: Reduce3 1 => on_reals!(Norm<Difference>, Root);
+    CosineSimilarity: Reduce3 2 => on_reals!(Cosine, Similarity);
+    Dot: Reduce3 3 => on_reals!(Total<folds::Sum, Times>, Plain);
+    EqualsWithEps: Reduce3 4 => Reduce(|request| count(DIFFERS, &request.exact())), Extra::optional(3, &[2]).in_f64();
+    CosineDistance: Reduce3 5 => on_reals!(Cosine, Dissimilarity);
+    JaccardDistance: Reduce3 6 => on_reals!(Jaccard, OneMinusRatio);
+    SimpleHammingDistance: Reduce3 7 => Reduce(|request| {
+        after(binary::NotEqualTo.kernels, &request.exact(), reducer!(Total<folds::Sum, Value>, OverCount, request.dtype.real(), floats))
+    });
+}
+
+const SURPRISE: Kernels = reals!(|x| if x == 0.0 { x.abs() } else { 0.0 - x * x.ln() });
+const MATCHES: Kernels = unary::MatchConditionBool.kernels;
+/// Subtracts in the dtype, so that large integers stay apart, and compares in f64.
+const DIFFERS: Kernels = tests!(|x, y, e| {
+    let gap: f64 = num_traits::AsPrimitive::as_(x.max(y).distance(y.min(x)));
+    let (eps, size) = (e.0.get::<f64>(0).abs(), x.widened().abs().max(y.widened().abs()));
+    (x != y) & !((gap <= eps * size.max(1.0)) & x.is_finite() & y.is_finite())
+});
+
+finish!(OverCount: Real, |[sum], count, _| sum / count);
+finish!(OverCountOrZero: Real, |[sum], count, _| sum / count.max(1.0));
+finish!(Root: Real, |[scale, sum], _, _| sum.sqrt() / scale);
+finish!(PthRoot: Real, |[sum], _, params| sum.through_f64(|sum| sum.powf(1.0 / Num::<M, T>::new(params.get(0)).widened())));
+finish!(Logarithm: Real, |[sum], _, _| sum.ln());
+finish!(InBits: Real, |[sum], _, _| sum * LOG2_E);
+finish!(Unshifted: Number, |[key], _, _| if T::DTYPE.is_float() { key } else { key - Num::new(T::LOWEST) });
+finish!(MeanSquare: Real, |[scale, sum, _, _, _], count, params| sum.max(0.0) / (count - params.get::<f64>(0)) / scale / scale);
+finish!(RootMeanSquare: Real, |[scale, sum, _, _, _], count, params| (sum.max(0.0) / (count - params.get::<f64>(0))).sqrt() / scale);
+finish!(Similarity: Real, |[_, xx, _, yy, xy], _, _| xy / (xx.sqrt() * yy.sqrt()));
+finish!(Dissimilarity: Real, |[_, xx, _, yy, xy], _, _| 1.0 - xy / (xx.sqrt() * yy.sqrt()));
+finish!(OneMinusRatio: Real, |[least, most], _, _| 1.0 - least / most);
+
+/// Sums and products wrap alike for either sign, so the signed kernels serve unsigned dtypes too.
+#[inline(always)]
+fn total<M: Monoid>(dtype: DType, of_bools: fn(DType) -> Recipe) -> Recipe {
+    match dtype {
+        DType::Bool => of_bools(dtype),
+        _ => reducer!(Total<M, Value>, Plain, dtype.signed(), [f16, bf16, f32, f64, i8, i16, i32, i64]).into(),
+    }
+}
+
+#[inline(always)]
+fn extreme<M: Monoid>(dtype: DType, of_bools: fn(DType) -> Recipe) -> Recipe {
+    match dtype {
+        DType::Bool => of_bools(dtype),
+        _ => {
+            reducer!(Total<M, Value>, Plain, dtype, [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64]).into()
+        }
+    }
+}
+
+fn has_sign(dtype: DType) -> bool {
+    dtype.is_float() || dtype.is_signed_integer()
+}
+
+fn absolute_sum(request: &Request) -> Recipe {
+    match has_sign(request.dtype) {
+        true => reducer!(Total<folds::Sum, Abs>, Plain, request.dtype, [f16, bf16, f32, f64, i8, i16, i32, i64]).into(),
+        false => total::<folds::Sum>(request.dtype, predicates::any),
+    }
+}
+
+/// Over no elements, the result is that of `if_empty`.
+fn magnitude<M: Monoid>(request: &Request, of_bools: fn(DType) -> Recipe, if_empty: &super::Op) -> Recipe {
+    match if_empty.kernels {
+        Reduce(recipe) if request.count == 0 && request.dtype != DType::Bool => recipe(request),
+        _ if has_sign(request.dtype) => {
+            reducer!(Total<M, Magnitude>, Unshifted, request.dtype, [f16, bf16, f32, f64, i8, i16, i32, i64]).into()
+        }
+        _ => extreme::<M>(request.dtype, of_bools),
+    }
+}
+
+fn after(term: Kernels, request: &Request, reducer: &'static Reducer) -> Recipe {
+    let Kernels::Map { mapper, .. } = term else { unreachable!("a term is element-wise") };
+    Recipe { term: Some(mapper(request.dtype)), ..reducer.into() }
+}
+
+/// The narrowest lanes that hold a count or a position.
+fn counter(request: &Request) -> DType {
+    if request.count <= i32::MAX as usize { DType::I32 } else { DType::I64 }
+}
+
+fn count(test: Kernels, request: &Request) -> Recipe {
+    after(test, request, reducer!(Total<folds::Sum, Value>, Plain, counter(request), [i32, i64]))
+}
+
+/// A dtype that holds every value of the request's, in lanes that hold a count or a position.
+#[inline(always)]
+fn countable(request: &Request) -> DType {
+    match (request.dtype, counter(request)) {
+        (dtype, DType::I32) if dtype.is_float() => dtype,
+        (dtype, _) if dtype.is_float() => DType::F64,
+        (DType::U32 | DType::I64, _) => DType::I64,
+        (DType::U64, _) => DType::U64,
+        (_, counter) => counter,
+    }
+}
+
+#[inline(always)]
+fn count_equal_to_zero<const EQUAL: bool>(request: &Request) -> Recipe {
+    reducer!(folds::Zeros, folds::Tally<EQUAL>, countable(request).signed(), [f16, bf16, f32, f64, i32, i64]).into()
+}
+
+fn index<M: Monoid, E: folds::Term>(request: &Request) -> Recipe {
+    reducer!(Extreme<M, E>, Position, countable(request), [f16, bf16, f32, f64, i32, i64, u64]).into()
+}
+
+fn find<Tie: Monoid>(request: &Request) -> Recipe {
+    after(MATCHES, request, reducer!(Extreme<folds::Max, Value, Tie>, Found, counter(request), [i32, i64]))
+}
+
+fn spread(reducer: &'static Reducer, request: &Request) -> Recipe {
+    Recipe { params: Params::default().with(0, f64::from(u8::from(!request.uncorrected))), ..reducer.into() }
+}

@@ -1,0 +1,81 @@
+//! The reducers of the segment ops, which are the reductions' own folds.
+
+use half::{bf16, f16};
+
+use super::folds::{Average, LogSumExp, Max, Min, Plain, Product, Sum, Times, Total, Value, WideSum, finish};
+use super::reductions::reducer;
+use crate::array::{DType, by_dtype};
+use crate::error::{Result, ensure, error};
+use crate::kernels::fold::{Gather, Reducer};
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum SegmentReducer {
+    Sum,
+    Mean,
+    Max,
+    Min,
+    Prod,
+    LogSumExp,
+    LogMeanExp,
+}
+
+finish!(MeanAlone: Real, |[mean, _], _, _| mean);
+finish!(LogOfSum: Real, |[largest, sum, _], _, _| largest + sum.ln());
+finish!(LogOfMean: Real, |[largest, sum, count], _, _| largest + (sum / count.max(1.0)).ln());
+
+macro_rules! kernels {
+    ($Fold:ty, $Finish:ty, $dtype:expr, $types:tt) => {
+        (reducer!($Fold, $Finish, $dtype, $types), by_dtype!($dtype, X: $types => Reducer::gather::<$Fold, X, _>()))
+    };
+    ($Fold:ty, $Finish:ty, $dtype:expr) => {
+        kernels!($Fold, $Finish, $dtype, [f16, bf16, f32, f64])
+    };
+}
+
+impl SegmentReducer {
+    /// In the order of their numbers.
+    pub const ALL: [Self; 7] =
+        [Self::Sum, Self::Mean, Self::Max, Self::Min, Self::Prod, Self::LogSumExp, Self::LogMeanExp];
+
+    pub fn from_number(number: i64) -> Result<Self> {
+        Self::ALL
+            .get(number as usize)
+            .copied()
+            .ok_or_else(|| error!(NDX_STATUS_BAD_PARAMS, "reducer = {number} is unknown"))
+    }
+
+    /// The kernels for rows of `dtype` that are adjacent, and for those that are gathered.
+    pub fn kernels(self, dtype: DType, weighted: bool) -> Result<(&'static Reducer, Gather)> {
+        ensure!(
+            !weighted || self == Self::Sum,
+            NDX_STATUS_BAD_PARAMS,
+            "weights go with sum only, not with reducer = {}",
+            self as u8
+        );
+        let takes_integers = !weighted && !matches!(self, Self::LogSumExp | Self::LogMeanExp);
+        let allowed = dtype.is_float() || (dtype.is_integer() && takes_integers);
+        ensure!(
+            allowed,
+            NDX_STATUS_BAD_ARGUMENTS,
+            "x has dtype {dtype}, which {}{self:?} does not take",
+            if weighted { "a weighted " } else { "" }
+        );
+        Ok(match self {
+            Self::Sum if weighted => kernels!(Total<Sum, Times>, Plain, dtype),
+            Self::Sum => kernels!(Total<Sum, Value>, Plain, dtype.signed(), [f16, bf16, f32, f64, i8, i16, i32, i64]),
+            Self::Prod => {
+                kernels!(Total<Product, Value>, Plain, dtype.signed(), [f16, bf16, f32, f64, i8, i16, i32, i64])
+            }
+            Self::Max => {
+                kernels!(Total<Max, Value>, Plain, dtype, [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64])
+            }
+            Self::Min => {
+                kernels!(Total<Min, Value>, Plain, dtype, [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64])
+            }
+            Self::Mean if dtype.is_float() => kernels!(Average, MeanAlone, dtype),
+            Self::Mean => kernels!(WideSum, WideSum, if dtype == DType::U64 { dtype } else { DType::I64 }, [i64, u64]),
+            Self::LogSumExp => kernels!(LogSumExp, LogOfSum, dtype),
+            Self::LogMeanExp => kernels!(LogSumExp, LogOfMean, dtype),
+        })
+    }
+}

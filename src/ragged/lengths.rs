@@ -1,0 +1,146 @@
+//! Checked lengths, with enough running totals for a thread to start at any row.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::integers::{BATCH, Integers};
+use crate::array::{Arena, View};
+use crate::engine::pool;
+use crate::error::{Result, ensure};
+use crate::kernels::scatter;
+
+const MAX_CHECKPOINTS: usize = 512;
+
+/// The start of a sequence.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    pub sequence: usize,
+    pub row: usize,
+    /// Empty sequences before this one.
+    pub empties: usize,
+}
+
+impl Place {
+    #[inline(always)]
+    pub fn after(self, length: usize) -> Self {
+        Self { sequence: self.sequence + 1, row: self.row + length, empties: self.empties + usize::from(length == 0) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Lengths<'a> {
+    pub values: Integers<'a>,
+    /// Evenly spaced, from the first sequence to the end.
+    checkpoints: &'a [Place],
+}
+
+impl<'a> Lengths<'a> {
+    /// Checks that each length is at least `least`, and that they add up to the `rows` of `source`.
+    /// No lengths means one sequence.
+    pub fn new(lengths: Option<&View<'a>>, least: usize, rows: usize, source: &str, arena: &'a Arena) -> Result<Self> {
+        let values = match lengths {
+            Some(lengths) => Integers::new(lengths, arena)?,
+            None => {
+                ensure!(
+                    rows >= least,
+                    NDX_STATUS_BAD_INPUT,
+                    "{source} has {rows} rows, fewer than the {least} of its padding"
+                );
+                Integers::of(arena.slice(1, |_| rows as i64)?, arena)?
+            }
+        };
+        let spacing = values.len().div_ceil(MAX_CHECKPOINTS).next_multiple_of(BATCH).max(BATCH);
+        let stretch = |index: usize| index * spacing..values.len().min((index + 1) * spacing);
+        let totals = arena.slice(values.len().div_ceil(spacing), |_| [AtomicU64::new(0), AtomicU64::new(0)])?;
+        pool::for_each(totals.len(), values.len().saturating_mul(16), |index| {
+            let (sum, empties) = add_up(&values, stretch(index), least);
+            totals[index][0].store(sum, Relaxed);
+            totals[index][1].store(empties as u64, Relaxed);
+        });
+        let mut checkpoints = arena.list(totals.len() + 1)?;
+        let mut place = Place::default();
+        for (index, [sum, empties]) in totals.iter_mut().enumerate() {
+            checkpoints.push(place);
+            if *sum.get_mut() > (rows - place.row) as u64 {
+                return Err(first_fault(&values, stretch(index), place.row, least, rows, source));
+            }
+            let (row, empties) = (place.row + *sum.get_mut() as usize, place.empties + *empties.get_mut() as usize);
+            place = Place { sequence: stretch(index).end, row, empties };
+        }
+        ensure!(
+            place.row == rows,
+            NDX_STATUS_BAD_INPUT,
+            "lengths add up to {}, but {source} has {rows} rows",
+            place.row
+        );
+        checkpoints.push(place);
+        Ok(Self { values, checkpoints: checkpoints.into_slice() })
+    }
+
+    /// Just past the last sequence.
+    pub fn end(&self) -> Place {
+        self.checkpoints[self.checkpoints.len() - 1]
+    }
+
+    /// The start of the first sequence that reaches beyond `target`, by a measure that never falls.
+    pub fn seek(&self, target: usize, measure: impl Fn(Place) -> usize) -> Place {
+        let mut place = self.checkpoints[self.checkpoints.partition_point(|&place| measure(place) <= target) - 1];
+        self.walk(place.sequence, |lengths| {
+            lengths.iter().all(|&length| {
+                let next = place.after(length as usize);
+                place = if measure(next) <= target { next } else { place };
+                measure(next) <= target
+            })
+        });
+        place
+    }
+
+    /// Lends the lengths from a sequence on, in batches, for as long as `visit` returns true.
+    #[inline]
+    pub fn walk(&self, first: usize, mut visit: impl FnMut(&[i64]) -> bool) {
+        let len = self.values.len();
+        (first..len).step_by(BATCH).all(|start| self.values.with(start..len.min(start + BATCH), &mut visit));
+    }
+}
+
+/// The sum, which is `u64::MAX` if it overflows or a length is below `least`, and the number of zeros.
+fn add_up(values: &Integers, range: Range<usize>, least: usize) -> (u64, usize) {
+    let (mut total, mut empties) = (0u64, 0);
+    values.for_each_batch(range, |_, lengths: &[i64]| {
+        let (sum, bits, zeros) = scatter::totals(lengths);
+        let sum = match bits {
+            _ if bits < 0 || (least > 0 && scatter::bounds(lengths).0 < least as i64) => u64::MAX,
+            _ if bits < i64::MAX / BATCH as i64 => sum as u64,
+            _ => lengths.iter().fold(0, |sum: u64, &length| sum.saturating_add(length as u64)),
+        };
+        (total, empties) = (total.saturating_add(sum), empties + zeros);
+    });
+    (total, empties)
+}
+
+#[cold]
+fn first_fault(
+    values: &Integers,
+    range: Range<usize>,
+    before: usize,
+    least: usize,
+    rows: usize,
+    source: &str,
+) -> crate::error::Error {
+    let mut total = before as i128;
+    for index in range.clone() {
+        let length = values.get(index);
+        total += length;
+        match length {
+            ..0 => return values.fault(index, "is negative"),
+            _ if length < least as i128 => {
+                return values.fault(index, format_args!("is shorter than its padding of {least} rows"));
+            }
+            _ if total > rows as i128 => {
+                return values.fault(index, format_args!("takes the sum to {total}, past the {rows} rows of {source}"));
+            }
+            _ => {}
+        }
+    }
+    values.fault(range.start, "changed during the call")
+}

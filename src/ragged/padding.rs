@@ -1,0 +1,194 @@
+//! Caffe2's operators that pad sequences of rows, and undo it.
+
+use super::Call;
+use super::integers::Integers;
+use super::lengths::{Lengths, Place};
+use super::rows::{Rows, expect_list};
+use super::segments::sum_rows;
+use super::splice::{Padding, Splice};
+use crate::array::{Arena, Shape, View};
+use crate::engine::linear::Linear;
+use crate::engine::{Tile, pool};
+use crate::error::{Result, error};
+use crate::kernels::cast;
+use crate::kernels::simd::dispatch;
+
+/// What happens to each sequence.
+#[derive(Clone, Copy)]
+pub enum Edit {
+    /// It gains this many rows at its start and at its end.
+    Add([usize; 2]),
+    /// It loses them.
+    Remove([usize; 2]),
+    /// It gains one row if it has none.
+    FillEmpty,
+}
+
+impl Edit {
+    /// Rows of padding before, rows of x to skip, rows of x to keep, and rows of padding after.
+    #[inline(always)]
+    pub(super) fn pieces(self, length: usize) -> [usize; 4] {
+        match self {
+            Self::Add([start, end]) => [start, 0, length, end],
+            Self::Remove([start, end]) => [0, start, length - start - end, 0],
+            Self::FillEmpty => [usize::from(length == 0), 0, length, 0],
+        }
+    }
+
+    /// The row of z at which a sequence starts. Saturates where the result would be too large anyway.
+    #[inline(always)]
+    pub(super) fn output_row(self, place: Place) -> usize {
+        match self {
+            Self::Add([start, end]) => place.row.saturating_add(place.sequence.saturating_mul(start + end)),
+            Self::Remove([start, end]) => place.row - place.sequence * (start + end),
+            Self::FillEmpty => place.row + place.empties,
+        }
+    }
+
+    fn checked_lengths<'a>(self, rows: &Rows, lengths: Option<&View<'a>>, arena: &'a Arena) -> Result<Lengths<'a>> {
+        if let (Self::FillEmpty, Some(lengths)) = (self, lengths) {
+            expect_list(lengths)?;
+        }
+        Lengths::new(
+            lengths,
+            if let Self::Remove([start, end]) = self { start + end } else { 0 },
+            rows.count,
+            "x",
+            arena,
+        )
+    }
+
+    pub fn shape<'a>(self, x: &Shape<'a>, lengths: Option<&View<'a>>, arena: &'a Arena) -> Result<Shape<'a>> {
+        let rows = Rows::of(x)?;
+        let count = self.output_row(self.checked_lengths(&rows, lengths, arena)?.end());
+        isize::try_from(count).map_err(|_| error!(NDX_STATUS_BAD_SHAPE, "the padded row count overflows 64 bits"))?;
+        rows.with_count(count).shape(arena)
+    }
+
+    fn apply(self, call: &Call, padding: [Option<&View>; 2]) -> Result {
+        let (x, given, z, arena) = (call.input(0), call.inputs[1].as_ref(), call.output(0), call.arena);
+        let (rows, new_lengths) = (Rows::of(x)?, call.outputs[1].as_ref());
+        rows.count_in(z)?;
+        given.map_or(Ok(()), |lengths| lengths.expect_integers())?;
+        for row in padding.into_iter().flatten() {
+            row.expect_dtype(x.dtype).and(row.expect_len(rows.width))?;
+        }
+        if let Some(new_lengths) = new_lengths {
+            new_lengths.expect_integers().and(new_lengths.expect_len(given.map_or(1, |lengths| lengths.len)))?;
+        }
+        if call.check_only {
+            return Ok(());
+        }
+        let lengths = self.checked_lengths(&rows, given, arena)?;
+        let output = rows.with_count(self.output_row(lengths.end()));
+        output.expect(z)?;
+        let new_lengths =
+            new_lengths.map(|view| self.check_fit(&lengths, view).and(Linear::new(view, arena))).transpose()?;
+        if z.len > 0 {
+            let padding = [Padding::new(padding[0], &rows, arena)?, Padding::new(padding[1], &rows, arena)?];
+            let splice = Splice {
+                edit: self,
+                lengths,
+                x: Linear::new(x, arena)?,
+                z: Linear::new(z, arena)?,
+                width: rows.width,
+                padding,
+            };
+            let work =
+                z.len.saturating_mul(2 * z.dtype.size()).saturating_add(lengths.values.len().saturating_mul(128));
+            pool::for_each_range(output.count, work, |range| splice.write(range));
+        }
+        if let Some(new_lengths) = new_lengths {
+            self.write_lengths(&lengths.values, &new_lengths);
+        }
+        Ok(())
+    }
+
+    fn new_length(self, length: i64) -> i64 {
+        let [before, _, kept, after] = self.pieces(length as usize);
+        (before + kept + after) as i64
+    }
+
+    /// Checks that the dtype of `new_lengths` holds them all.
+    fn check_fit(self, lengths: &Lengths, new_lengths: &View) -> Result {
+        let (dtype, values) = (new_lengths.dtype, &lengths.values);
+        let largest =
+            (u64::MAX >> (64 - 8 * dtype.size() + usize::from(dtype.is_signed_integer()))).min(i64::MAX as u64) as i64;
+        if self.output_row(lengths.end()) as i64 <= largest {
+            return Ok(());
+        }
+        let too_long = |length: i64| self.new_length(length) > largest;
+        let batch = values.find_batch(|batch| too_long(values.bounds(batch).1));
+        match batch.and_then(|mut batch| batch.find(|&index| too_long(values.get(index) as i64))) {
+            Some(index) => Err(values.fault(index, format_args!("becomes too long for zLengths of dtype {dtype}"))),
+            None => Ok(()),
+        }
+    }
+
+    fn write_lengths(self, lengths: &Integers, to: &Linear) {
+        let narrow = cast::mapper(crate::array::DType::I64, to.dtype);
+        pool::for_each_range(lengths.len(), lengths.len().saturating_mul(16), |range| {
+            let (mut wide, mut tile) = (Tile::EMPTY, Tile::EMPTY);
+            let (wide, tile) = (Tile::address(&mut wide), Tile::address(&mut tile));
+            // SAFETY: a tile holds a batch, and each range of `to` falls to one thread.
+            lengths.for_each_batch(range, |start, batch: &[i64]| unsafe {
+                dispatch!(|_| for (index, &length) in batch.iter().enumerate() {
+                    wide.cast::<i64>().add(index).write(self.new_length(length));
+                });
+                let run = to.dense_at(start).unwrap_or(tile);
+                cast::run(&narrow, wide, run, batch.len());
+                to.write(start, batch.len(), run);
+            });
+        });
+    }
+}
+
+pub fn add(call: &Call) -> Result {
+    let start = call.inputs[2].as_ref();
+    Edit::Add(call.widths()?).apply(call, [start, call.inputs[3].as_ref().or(start)])
+}
+
+pub fn remove(call: &Call) -> Result {
+    Edit::Remove(call.widths()?).apply(call, [None; 2])
+}
+
+pub fn fill_empty(call: &Call) -> Result {
+    expect_list(call.input(1))?;
+    Edit::FillEmpty.apply(call, [None; 2])
+}
+
+/// The shape of one row.
+pub fn gather_shape<'a>(x: &Shape<'a>, arena: &'a Arena) -> Result<Shape<'a>> {
+    Shape::c_order("z", x.dtype, Rows::of(x)?.extents, arena)
+}
+
+pub fn gather(call: &Call) -> Result {
+    let (x, widths, arena) = (call.input(0), call.widths()?, call.arena);
+    let rows = Rows::of(x)?;
+    crate::ops::SegmentReducer::Sum.kernels(x.dtype, false)?;
+    for z in [call.output(0), call.output(1)] {
+        z.expect_dtype(x.dtype).and(z.expect_len(rows.width))?;
+    }
+    if call.check_only {
+        return call.inputs[1].map_or(Ok(()), |lengths| lengths.expect_integers());
+    }
+    let lengths = Edit::Remove(widths).checked_lengths(&rows, call.inputs[1].as_ref(), arena)?;
+    if rows.width == 0 {
+        return Ok(());
+    }
+    let sequences = lengths.values.len();
+    let (mut starts, mut ends, mut row) = (arena.list(sequences * widths[0])?, arena.list(sequences * widths[1])?, 0);
+    lengths.values.for_each_batch(0..sequences, |_, batch: &[i64]| {
+        for length in batch {
+            (0..widths[0] as i64).for_each(|offset| starts.push(row + offset));
+            row += length;
+            (1..=widths[1] as i64).rev().for_each(|offset| ends.push(row - offset));
+        }
+    });
+    let sums = [
+        sum_rows(x, starts.into_slice(), call.output(0), arena)?,
+        sum_rows(x, ends.into_slice(), call.output(1), arena)?,
+    ];
+    sums.into_iter().for_each(|sum| sum.run());
+    Ok(())
+}

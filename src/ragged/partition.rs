@@ -1,0 +1,143 @@
+//! Dynamic partition: count each chunk of rows, then let each chunk write where its rows belong.
+
+use std::ops::Range;
+
+use super::Call;
+use super::integers::{BATCH, Integers};
+use super::rows::Rows;
+use crate::array::{Address, Arena, Shape, View};
+use crate::engine::linear::Linear;
+use crate::engine::{TILE, Tile, pool};
+use crate::error::{Result, ensure};
+use crate::kernels::scatter;
+
+const MAX_PARTITIONS: usize = 1 << 24;
+
+pub fn check_count(partitions: i64) -> Result<usize> {
+    let allowed = (1..=MAX_PARTITIONS as i64).contains(&partitions);
+    ensure!(allowed, NDX_STATUS_BAD_PARAMS, "numPartitions = {partitions} is not in [1, {MAX_PARTITIONS}]");
+    Ok(partitions as usize)
+}
+
+/// The shape of a partition that gets `count` rows.
+pub fn shape<'a>(x: &Shape<'a>, ids: &Shape, count: i64, arena: &'a Arena) -> Result<Shape<'a>> {
+    let rows = Rows::under(x, ids)?;
+    ensure!(
+        (0..=rows.count as i64).contains(&count),
+        NDX_STATUS_BAD_PARAMS,
+        "count = {count} is not in [0, {}]",
+        rows.count
+    );
+    rows.with_count(count as usize).shape(arena)
+}
+
+/// Consecutive ids that one task handles.
+struct Chunk<'a> {
+    rows: Range<usize>,
+    /// For each partition, how many of the rows go there, and later where the first of them goes.
+    counts: &'a mut [usize],
+    /// For each dense partition, where the next row goes, and where the next chunk's rows begin.
+    cursors: &'a mut [Address],
+    ends: &'a [Address],
+    bad_batch: Option<Range<usize>>,
+}
+
+/// Checks and counts the ids, in as many chunks as `work` bytes call for.
+fn count_chunks<'a>(ids: &Integers, partitions: usize, work: usize, arena: &'a Arena) -> Result<&'a mut [Chunk<'a>]> {
+    let threads = pool::threads_for(work);
+    let chunks = if threads == 1 { 1 } else { (2 * threads).min(ids.len() / partitions / 4).max(1) };
+    let length = ids.len().div_ceil(chunks);
+    let chunks = arena.try_slice(chunks, |index| {
+        let rows = (index * length).min(ids.len())..((index + 1) * length).min(ids.len());
+        Ok(Chunk { rows, counts: arena.unshared_slice(partitions, 0)?, cursors: &mut [], ends: &[], bad_batch: None })
+    })?;
+    pool::for_each_mut(chunks, ids.len().saturating_mul(16), |chunk| {
+        let mut batches = chunk.rows.clone().step_by(BATCH).map(|start| start..chunk.rows.end.min(start + BATCH));
+        chunk.bad_batch = batches.find(|batch| {
+            let (least, greatest) = ids.bounds(batch.clone());
+            let valid = least >= 0 && greatest < partitions as i64;
+            if valid {
+                ids.with(batch.clone(), |batch| scatter::count(batch, chunk.counts));
+            }
+            !valid
+        });
+    });
+    match chunks.iter().find_map(|chunk| chunk.bad_batch.clone()) {
+        Some(batch) => Err(ids.outside(batch, 0..partitions as i64)),
+        None => Ok(chunks),
+    }
+}
+
+/// How many rows each partition gets.
+pub fn counts<'a>(ids: &View<'a>, partitions: usize, arena: &'a Arena) -> Result<&'a [usize]> {
+    let chunks = count_chunks(&Integers::new(ids, arena)?, partitions, ids.len.saturating_mul(16), arena)?;
+    let (first, others) = chunks.split_first_mut().expect("there is a chunk");
+    for chunk in others {
+        first.counts.iter_mut().zip(&*chunk.counts).for_each(|(total, count)| *total += count);
+    }
+    Ok(first.counts)
+}
+
+pub fn partition(call: &Call) -> Result {
+    let (x, arena, partitions) = (call.input(0), call.arena, check_count(call.outputs.len() as i64)?);
+    let rows = Rows::under(x, call.input(1))?;
+    let capacities = arena.try_slice(partitions, |index| {
+        rows.count_in(call.output(index)).map_err(|fault| fault.within(format_args!("partition {index}")))
+    })?;
+    if call.check_only {
+        return Ok(());
+    }
+    let (ids, work) =
+        (Integers::new(call.input(1), arena)?, rows.count.saturating_mul(rows.bytes().saturating_add(16)));
+    let chunks = count_chunks(&ids, partitions, work, arena)?;
+    for (index, &capacity) in capacities.iter().enumerate() {
+        let count =
+            chunks.iter_mut().fold(0, |before, chunk| before + std::mem::replace(&mut chunk.counts[index], before));
+        ensure!(count == capacity, NDX_STATUS_BAD_SHAPE, "z[{index}] has {capacity} rows, but {count} ids are {index}");
+    }
+    if x.len == 0 {
+        return Ok(());
+    }
+    let source = Linear::new(x, arena)?;
+    let targets = &*arena.try_slice(partitions, |index| Linear::new(call.output(index), arena))?;
+    if rows.bytes() > TILE / 4 || targets.iter().any(|z| z.dense_at(0).is_none()) {
+        pool::for_each_mut(chunks, work, |chunk| chunk.copy_row_by_row(&ids, &source, rows.width, targets));
+        return Ok(());
+    }
+    let address = |index: usize, row: usize| targets[index].data + row * rows.bytes();
+    for at in 0..chunks.len() {
+        let ends = chunks.get(at + 1).map_or(&*capacities, |next| next.counts);
+        chunks[at].ends = arena.slice(partitions, |index| address(index, ends[index]))?;
+        let cursors = arena.unshared_slice(partitions, Address::NULL)?;
+        cursors.iter_mut().enumerate().for_each(|(index, cursor)| *cursor = address(index, chunks[at].counts[index]));
+        chunks[at].cursors = cursors;
+    }
+    pool::for_each_mut(chunks, work, |chunk| chunk.deal(&ids, &source, &rows));
+    Ok(())
+}
+
+impl Chunk<'_> {
+    /// For short rows and dense outputs.
+    fn deal(&mut self, ids: &Integers, x: &Linear, rows: &Rows) {
+        let mut tile = Tile::EMPTY;
+        let batch = if x.plain_at(0).is_some() { BATCH } else { BATCH.min(TILE / rows.bytes()) };
+        for start in self.rows.clone().step_by(batch) {
+            // SAFETY: the ids were checked and counted, so the cursors have room, and no other chunk writes there.
+            ids.with(start..self.rows.end.min(start + batch), |ids| unsafe {
+                let run = x.read(start * rows.width, ids.len() * rows.width, Tile::address(&mut tile));
+                scatter::deal(ids, run, rows.bytes(), self.cursors, self.ends);
+            });
+        }
+    }
+
+    fn copy_row_by_row(&mut self, ids: &Integers, x: &Linear, width: usize, targets: &[Linear]) {
+        ids.for_each_batch(self.rows.clone(), |start, ids: &[i32]| {
+            for (row, &id) in (start..).zip(ids) {
+                let next = &mut self.counts[id as usize];
+                // SAFETY: as in `deal`.
+                unsafe { x.copy_to(row * width, width, &targets[id as usize], *next * width) };
+                *next += 1;
+            }
+        });
+    }
+}

@@ -1,0 +1,130 @@
+//! Copies sequences of rows with padding put in or left out.
+
+use std::ops::Range;
+
+use super::lengths::{Lengths, Place};
+use super::padding::Edit;
+use super::rows::Rows;
+use crate::array::{Address, Arena, View};
+use crate::engine::linear::Linear;
+use crate::error::Result;
+use crate::kernels::copy;
+use crate::kernels::simd::dispatch;
+
+/// Rows of padding, ready to be copied.
+#[derive(Clone, Copy)]
+pub struct Padding {
+    /// A row, repeated `count` times.
+    rows: Address,
+    count: usize,
+}
+
+impl Padding {
+    /// Repeating short rows up to this size lets one copy lay down several.
+    const BYTES: usize = 512;
+
+    /// `None` means zeros.
+    pub fn new(row: Option<&View>, rows: &Rows, arena: &Arena) -> Result<Self> {
+        let count = Self::BYTES.div_ceil(rows.bytes());
+        let repeated =
+            View::temporary("padding", rows.dtype, arena.slice(1, |_| count * rows.width + copy::EXCESS)?, arena)?;
+        let to = Linear::new(&repeated, arena)?;
+        // SAFETY: the row has `width` elements, and `repeated` has room for `count` of them.
+        unsafe {
+            match row {
+                None => to.data.cast::<u8>().write_bytes(0, count * rows.bytes()),
+                Some(row) => {
+                    Linear::new(row, arena)?.copy_to(0, rows.width, &to, 0);
+                    (1..count).for_each(|index| copy::bytes(to.data, to.data + index * rows.bytes(), rows.bytes()));
+                }
+            }
+        }
+        Ok(Self { rows: to.data, count })
+    }
+}
+
+/// Writes any range of z's rows, so that even one long sequence is shared between threads.
+pub struct Splice<'a> {
+    pub edit: Edit,
+    pub lengths: Lengths<'a>,
+    pub x: Linear<'a>,
+    pub z: Linear<'a>,
+    pub width: usize,
+    pub padding: [Padding; 2],
+}
+
+impl Splice<'_> {
+    pub fn write(&self, range: Range<usize>) {
+        let mut place = self.lengths.seek(range.start, |place| self.edit.output_row(place));
+        self.lengths.walk(place.sequence, |mut lengths| {
+            loop {
+                lengths = self.write_short(lengths, &mut place, &range);
+                let [length, rest @ ..] = lengths else { return true };
+                if self.edit.output_row(place) >= range.end {
+                    return false;
+                }
+                self.write_clipped(place, *length as usize, &range);
+                (place, lengths) = (place.after(*length as usize), rest);
+            }
+        });
+    }
+
+    /// Writes the sequences that lie well inside the range, and returns the others. Copies are rounded up to whole
+    /// lines, the excess being overwritten by the next, so that a short sequence costs no unpredictable branch.
+    fn write_short<'l>(&self, mut lengths: &'l [i64], place: &mut Place, range: &Range<usize>) -> &'l [i64] {
+        let (size, first_row) = (self.width * self.z.dtype.size(), self.edit.output_row(*place));
+        let (Some(x), Some(z), true) = (self.x.plain_at(0), self.z.dense_at(0), range.contains(&first_row)) else {
+            return lengths;
+        };
+        let (x_end, z_end) = (x + self.x.len * self.x.dtype.size(), z + range.end * size);
+        let (edit, [start, end], mut here, mut to) = (self.edit, self.padding, *place, z + first_row * size);
+        let (here, lengths) = dispatch!(|_| {
+            while let [length, rest @ ..] = lengths {
+                let [before, skipped, kept, after] = edit.pieces(*length as usize);
+                let from = x + (here.row + skipped) * size;
+                let roomy = to + (before + kept + after) * size + copy::EXCESS <= z_end
+                    && from + kept * size + copy::EXCESS <= x_end;
+                if !roomy || before > start.count || after > end.count {
+                    break;
+                }
+                // SAFETY: both arrays have room for the excess, in this thread's range, and so does the padding.
+                unsafe {
+                    for (from, rows) in [(start.rows, before), (from, kept), (end.rows, after)] {
+                        copy::generously(from, to, rows * size);
+                        to = to + rows * size;
+                    }
+                }
+                (here, lengths) = (here.after(*length as usize), rest);
+            }
+            (here, lengths)
+        });
+        *place = here;
+        lengths
+    }
+
+    /// Writes the part of one sequence that is in the range.
+    fn write_clipped(&self, place: Place, length: usize, range: &Range<usize>) {
+        let ([before, skipped, kept, after], width) = (self.edit.pieces(length), self.width);
+        let first_kept = self.edit.output_row(place) + before;
+        let clip = |start: usize, rows: usize| start.max(range.start)..(start + rows).min(range.end);
+        let rows = clip(first_kept, kept);
+        // SAFETY: the lengths were checked against both arrays, and the range falls to this thread alone.
+        unsafe {
+            if !rows.is_empty() {
+                self.x.copy_to(
+                    (place.row + skipped + rows.start - first_kept) * width,
+                    rows.len() * width,
+                    &self.z,
+                    rows.start * width,
+                );
+            }
+            for (padding, rows) in
+                self.padding.iter().zip([clip(first_kept - before, before), clip(first_kept + kept, after)])
+            {
+                for row in rows.clone().step_by(padding.count) {
+                    self.z.write(row * width, padding.count.min(rows.end - row) * width, padding.rows);
+                }
+            }
+        }
+    }
+}
