@@ -7,7 +7,7 @@ use super::Address;
 use crate::error::{Result, error};
 
 const STACK_WORDS: usize = 512;
-const CHUNK_WORDS: usize = 8192;
+const CHUNK_WORDS: usize = 2048;
 
 /// A fallible bump allocator. Plans and derived shapes borrow from it, which keeps them small and `Copy`.
 /// A call's arena starts on the stack, so small calls never touch the heap.

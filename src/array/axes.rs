@@ -22,6 +22,16 @@ impl Axes {
         Self::all(1).complement(rank)
     }
 
+    /// The axes of a list that has only valid ones, and so nothing to explain.
+    #[inline(always)]
+    pub fn of_plain(list: &[i32], rank: usize) -> Option<Self> {
+        list.iter().try_fold(Self::NONE, |axes, &axis| {
+            let axis = axis as usize;
+            let axis = axis.min(axis.wrapping_add(rank));
+            (axis < rank).then(|| Self(axes.0 | 1 << axis))
+        })
+    }
+
     /// Normalises a host's list, which may be negative, unsorted or repeated. No axes means all of them.
     /// `list` starts at place `first` of the whole list, and `alone` says whether that has just one value.
     #[inline(always)]
@@ -62,14 +72,6 @@ impl Axes {
 
     pub fn count(self) -> usize {
         self.0.count_ones() as usize
-    }
-
-    /// The axes before and after these, if these are adjacent.
-    #[inline(always)]
-    pub fn sides(self, rank: usize) -> Option<(Self, Self)> {
-        let before = !self.0 & self.0.wrapping_sub(1) & Self::all(rank).0;
-        let so_far = before | self.0;
-        (so_far & (so_far + 1) == 0).then(|| (Self(before), Self(so_far).complement(rank)))
     }
 
     /// In ascending order.

@@ -3,6 +3,7 @@
 mod address;
 mod arena;
 mod axes;
+mod dense;
 mod dtype;
 mod overlap;
 mod shape;
@@ -13,6 +14,7 @@ mod view;
 pub use address::Address;
 pub use arena::{Arena, List};
 pub use axes::Axes;
+pub use dense::Dense;
 pub use dtype::{Bool, DType, Element};
 pub use shape::{MAX_RANK, Shape};
 pub use tad::Offsets;

@@ -1,6 +1,6 @@
 //! libnd4j's shape-info buffer: `rank, extents.., strides.., extras, ews, order`.
 
-use super::{DType, MAX_RANK, Shape};
+use super::{Address, DType, Dense, MAX_RANK, Shape};
 use crate::error::{Result, ensure, error};
 
 const EMPTY: i64 = 1 << 3;
@@ -22,19 +22,65 @@ const fn type_bits(dtype: DType) -> i64 {
     }
 }
 
-/// Dtypes by their lowest type bit, the unsigned ones 32 further on.
-const BY_TYPE_BIT: [Option<DType>; 128] = {
-    let mut table = [None; 128];
+/// Dtypes by their lowest type bit, the unsigned ones 16 further on, each with the exact bits that it has.
+const BY_TYPE_BIT: [(i64, DType); 32] = {
+    let mut table = [(-1, DType::Bool); 32];
     let mut index = 0;
     while index < DType::ALL.len() {
-        table[slot(type_bits(DType::ALL[index]))] = Some(DType::ALL[index]);
+        let dtype = DType::ALL[index];
+        table[slot(type_bits(dtype))] = (type_bits(dtype), dtype);
         index += 1;
     }
     table
 };
 
 const fn slot(extras: i64) -> usize {
-    ((extras & TYPE_BITS).trailing_zeros() as i64 | (extras & UNSIGNED) >> 18) as usize
+    ((extras >> 11 | 1 << 15).trailing_zeros() as i64 | (extras & UNSIGNED) >> 19) as usize
+}
+
+/// The dtype, if there is exactly one and no bit of `refused` is set.
+#[inline(always)]
+fn dtype_in(extras: i64, refused: i64) -> Option<DType> {
+    let (bits, dtype) = BY_TYPE_BIT[slot(extras) % 32];
+    (extras & (TYPE_BITS | UNSIGNED | refused) == bits).then_some(dtype)
+}
+
+/// The extents, strides and extras word.
+///
+/// # Safety
+/// `words` is a shape info of this rank.
+#[inline(always)]
+unsafe fn fields<'a>(words: *const i64, rank: usize) -> (&'a [usize], &'a [isize], i64) {
+    // SAFETY: the rank says that these words exist. Rank 0 has at least four; its long layout has extras in word 3.
+    unsafe {
+        let extras = *words.add(2 * rank + 1);
+        (
+            std::slice::from_raw_parts(words.add(1).cast(), rank),
+            std::slice::from_raw_parts(words.add(1 + rank).cast(), rank),
+            if rank == 0 && extras & TYPE_BITS == 0 { *words.add(3) } else { extras },
+        )
+    }
+}
+
+/// Reads an array if it is valid, small and dense, in few instructions.
+///
+/// # Safety
+/// As [`read`] and [`super::View::input`].
+#[inline(always)]
+pub unsafe fn read_dense<'a>(data: Address, words: *const i64) -> Option<Dense<'a>> {
+    // SAFETY: passed on from the caller, and every layout has a rank word.
+    let (extents, strides, extras) = unsafe {
+        (!words.is_null() && words.is_aligned() && *words as usize <= MAX_RANK)
+            .then(|| fields(words, *words as usize))?
+    };
+    let (dtype, mut len) = (dtype_in(extras, FOREIGN | EMPTY)?, 1usize);
+    for (&extent, &stride) in extents.iter().zip(strides).rev() {
+        if stride as usize != len && extent != 1 {
+            return None;
+        }
+        len = len.checked_mul(extent).filter(|len| (1..=Dense::MAX_LEN).contains(len))?;
+    }
+    (data.value() as isize > 0 && data.value() & (dtype.size() - 1) == 0).then_some(Dense { data, extents, len, dtype })
 }
 
 /// Reads a host's shape info. `ews` and the order word are never consulted.
@@ -50,17 +96,9 @@ pub unsafe fn read<'a>(name: &'static str, words: *const i64) -> Result<Shape<'a
     // SAFETY: every layout has a rank word.
     let rank = unsafe { *words } as usize;
     ensure!(rank <= MAX_RANK, NDX_STATUS_BAD_RANK, "{} has rank {}, not in [0, {MAX_RANK}]", { name }, rank as i64);
-    // SAFETY: the rank says that these words exist. Rank 0 has at least four; its long layout has extras in word 3.
-    let (extents, strides, extras) = unsafe {
-        let extras = *words.add(2 * rank + 1);
-        (
-            std::slice::from_raw_parts(words.add(1).cast(), rank),
-            std::slice::from_raw_parts(words.add(1 + rank).cast(), rank),
-            if rank == 0 && extras & TYPE_BITS == 0 { *words.add(3) } else { extras },
-        )
-    };
-    let one_plain_type = extras & FOREIGN == 0 && (extras & TYPE_BITS) & ((extras & TYPE_BITS) - 1) == 0;
-    let Some(dtype) = BY_TYPE_BIT[slot(extras)].filter(|_| one_plain_type) else {
+    // SAFETY: passed on from the caller.
+    let (extents, strides, extras) = unsafe { fields(words, rank) };
+    let Some(dtype) = dtype_in(extras, FOREIGN) else {
         return Err(error!(NDX_STATUS_BAD_SHAPE, "{} has extras = {}, which is no dense dtype", { name }, { extras }));
     };
     let shape = Shape::new(name, dtype, extents, strides)?;
@@ -73,11 +111,7 @@ pub unsafe fn read<'a>(name: &'static str, words: *const i64) -> Result<Shape<'a
 /// `words` is null, or has room for them.
 pub unsafe fn write(shape: &Shape, words: *mut i64) -> Result {
     let (name, rank) = (shape.name, shape.rank());
-    ensure!(
-        !words.is_null() && words.is_aligned(),
-        NDX_STATUS_BAD_INPUT,
-        "the shape info of {name} is null or misaligned"
-    );
+    ensure!(!words.is_null() && words.is_aligned(), NDX_STATUS_BAD_INPUT, "{name}ShapeInfo is null or misaligned");
     ensure!(rank <= MAX_RANK, NDX_STATUS_BAD_RANK, "{name} would have rank {rank}, over {MAX_RANK}");
     let (ews, order) = match (even_step(shape.long_axes().rev()), even_step(shape.long_axes())) {
         (None, Some(step)) => (step, b'f'),

@@ -139,7 +139,8 @@ pub struct Cascade {
 impl Cascade {
     const RADIX: usize = 32;
 
-    #[inline(always)]
+    /// Never inlined, so that the tiles take stack only while they are in use.
+    #[inline(never)]
     pub fn with<R>(reducer: &'static Reducer, run: impl FnOnce(&mut Self) -> R) -> R {
         let mut tiles = [Tile::EMPTY; 4];
         let [fresh, levels @ ..] = tiles.each_mut().map(|tile| states_in(Tile::address(tile), reducer));

@@ -79,7 +79,8 @@ pub struct Tiles {
 }
 
 impl Tiles {
-    #[inline(always)]
+    /// Never inlined, so that the tiles take stack only while they are in use.
+    #[inline(never)]
     pub fn with<R>(run: impl FnOnce(&mut Self) -> R) -> R {
         let (mut value, mut spare, mut operand) = (Tile::EMPTY, Tile::EMPTY, Tile::EMPTY);
         let [value, spare, operand] = [&mut value, &mut spare, &mut operand].map(Tile::address);

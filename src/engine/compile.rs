@@ -64,7 +64,6 @@ impl<'a> Compiler<'a> {
         Ok(Self { x, z, axes, dtype: x.dtype, stages: arena.list(4 * steps + 2)?, reduction: None, arena })
     }
 
-    #[inline(always)]
     pub fn push(&mut self, step: &Step<'a>, is_last: bool) -> Result {
         let (Entry { family, op, .. }, input) = (step.entry, self.dtype);
         ensure!(family.takes(input), NDX_STATUS_BAD_ARGUMENTS, "{} does not take an x of dtype {}", { step.entry }, {
@@ -86,8 +85,7 @@ impl<'a> Compiler<'a> {
         if let Some(y) = step.y {
             y.expect_dtype(input)?;
         }
-        // Real-valued families compute in f64 if either end is f64, or the input an integer.
-        let compute = if family.is_real() && (result == DType::F64 || !input.is_float()) { DType::F64 } else { input };
+        let compute = family.compute(input, result);
         let extra = (step.extra, if family.is_real() { result } else { input });
         match op.kernels {
             Kernels::Cast => {}
@@ -142,7 +140,6 @@ impl<'a> Compiler<'a> {
         Ok(params)
     }
 
-    #[inline(always)]
     fn reduce(&mut self, recipe: Recipe, step: &Step<'a>, extra: (Address, DType), count: usize) -> Result {
         ensure!(self.reduction.is_none(), NDX_STATUS_BAD_PARAMS, "{} is a second reduction", { step.entry });
         let reducer = recipe.reducer;
@@ -185,7 +182,7 @@ fn fitting<'y, 'a>(y: &'y View<'a>, extents: &[usize]) -> Result<&'y View<'a>> {
 
 /// The cast between two dtypes, unless it would leave the bits as they are.
 #[inline(always)]
-fn conversion(from: DType, to: DType) -> Option<Mapper> {
+pub(super) fn conversion(from: DType, to: DType) -> Option<Mapper> {
     let same_bits = from == to || (from.is_integer() && to.is_integer() && from.size() == to.size());
     (!same_bits).then(|| cast::mapper(from, to))
 }

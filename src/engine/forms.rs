@@ -15,7 +15,6 @@ fn conform<'a>(view: &View<'a>, extents: &[usize], axes: Axes, arena: &'a Arena)
 }
 
 /// Pairs x, z and any y by logical index. A y of one element is repeated.
-#[inline(always)]
 pub fn pairwise<'a>(step: &Step<'a>, x: &'a View<'a>, z: &'a View<'a>, arena: &'a Arena) -> Result {
     let (mut step, mut x) = (*step, x);
     if !(z.has_extents(x.extents) && step.y.is_none_or(|y| y.len == 1 || y.has_extents(x.extents))) {
@@ -24,7 +23,6 @@ pub fn pairwise<'a>(step: &Step<'a>, x: &'a View<'a>, z: &'a View<'a>, arena: &'
     execute(&step, x, z, Axes::NONE, arena)
 }
 
-#[inline(never)]
 fn reshape_together<'a>(
     x: &'a View<'a>,
     y: Option<&'a View<'a>>,
@@ -95,7 +93,6 @@ pub fn along<'a>(
 }
 
 /// Reduces each of a custom set of TADs into the element of z with its index.
-#[inline(never)]
 pub fn reduce_tads<'a>(step: Step<'a>, tads: Tads<'a>, x: View<'a>, z: View<'a>, arena: &'a Arena) -> Result {
     z.expect_len(tads.count())?;
     Tads::for_each_run([&tads.apart_from(&x, &z, arena)?, &Tads::along(&z, Axes::NONE, arena)?], |views, arena| {
@@ -106,7 +103,6 @@ pub fn reduce_tads<'a>(step: Step<'a>, tads: Tads<'a>, x: View<'a>, z: View<'a>,
 
 /// Reduces pairs of elements. `axes_of` gives the axes for an array of some rank. Arrays of equal length pair TAD by
 /// TAD; otherwise the shorter is paired with each TAD of the longer, which no op minds, all being symmetric.
-#[inline(always)]
 pub fn reduce_pairs<'a>(
     step: &Step<'a>,
     x: &'a View<'a>,

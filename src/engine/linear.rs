@@ -69,11 +69,21 @@ impl<'a> Linear<'a> {
         // SAFETY: passed on from the caller.
         unsafe {
             if dtype.signed() == self.dtype.signed() {
-                return self.read(start, len, tile);
+                self.read(start, len, tile)
+            } else {
+                self.convert(dtype, start, len, tile)
             }
-            let mut raw = Tile::EMPTY;
-            cast::run(&cast::mapper(self.dtype, dtype), self.read(start, len, Tile::address(&mut raw)), tile, len);
         }
+    }
+
+    /// Never inlined, so that its tile takes stack only while it is in use.
+    #[inline(never)]
+    unsafe fn convert(&self, dtype: DType, start: usize, len: usize, tile: Address) -> Address {
+        let mut raw = Tile::EMPTY;
+        // SAFETY: passed on from the caller.
+        unsafe {
+            cast::run(&cast::mapper(self.dtype, dtype), self.read(start, len, Tile::address(&mut raw)), tile, len)
+        };
         tile
     }
 

@@ -3,49 +3,11 @@
 use super::chain::{self, Stage, TILE, Tiles};
 use super::nest::{self, Loop, NO_LOOP, Slots, Window};
 use super::pool;
-use crate::array::{Address, Arena, Axes, View};
+use crate::array::{Arena, Axes, View};
 use crate::error::Result;
-use crate::kernels::map::{self, ChunkBuffer, Input};
 
 /// Rows of a transposed operand that a window takes at once, so that each of its cache lines is used up.
 const TRANSPOSED_BYTES: usize = 128;
-
-/// One kernel on small dense arrays, which needs no nest and no tiles.
-#[derive(Clone, Copy)]
-pub struct SmallMap<'a> {
-    stage: &'a Stage<'a>,
-    x: Address,
-    y: Input,
-    z: Address,
-    len: usize,
-}
-
-impl<'a> SmallMap<'a> {
-    #[inline(always)]
-    pub fn new(x: &View, stages: &'a [Stage<'a>], z: &View) -> Option<Self> {
-        let [stage] = stages else { return None };
-        let y = match stage.operand {
-            None => Input::run(x.data),
-            Some(y) if y.cast.is_none() && y.view.dense && (y.view.len == x.len || y.view.len == 1) => {
-                Input { start: y.view.data, repeats: y.view.len == 1 }
-            }
-            Some(_) => return None,
-        };
-        (x.dense && z.dense && x.len <= TILE / 2).then_some(Self { stage, x: x.data, y, z: z.data, len: x.len })
-    }
-
-    #[inline(always)]
-    pub fn run(&self) {
-        let (mut y, mut chunk) = (self.y, std::mem::MaybeUninit::<ChunkBuffer>::uninit());
-        // SAFETY: the views are dense, with `len` elements of the kernel's types or one that is repeated.
-        unsafe {
-            if y.repeats {
-                y.start = map::repeat(self.stage.mapper.input.size(), y.start, Address::of(chunk.as_mut_ptr()));
-            }
-            self.stage.run(Input::run(self.x), y, self.z, self.len);
-        }
-    }
-}
 
 /// `z = stages(x)`, window by window. x and z have the same extents, and the operands broadcast to them.
 pub struct Map<'a> {

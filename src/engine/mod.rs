@@ -13,6 +13,7 @@ mod nest;
 mod plan;
 pub mod pool;
 mod reduce;
+pub mod small;
 mod sort;
 pub mod tads;
 

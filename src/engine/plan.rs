@@ -1,9 +1,10 @@
 //! Turns a program into passes over memory.
 
 use super::compile::{Compiler, Program, Step};
-use super::map::{Map, SmallMap};
-use super::reduce::{Reduce, SmallReduce};
-use crate::array::{Address, Arena, Axes, View};
+use super::map::Map;
+use super::reduce::Reduce;
+use super::small::{SmallMap, SmallReduce};
+use crate::array::{Address, Arena, Axes, Dense, View};
 use crate::error::Result;
 use crate::ops::Entry;
 
@@ -11,7 +12,7 @@ use crate::ops::Entry;
 #[derive(Clone, Copy)]
 pub enum Pass<'a> {
     SmallMap(SmallMap<'a>),
-    SmallReduce(SmallReduce),
+    SmallReduce(&'a SmallReduce<'a>),
     Map(&'a Map<'a>),
     Reduce(&'a Reduce<'a>),
 }
@@ -40,29 +41,32 @@ impl Pass<'_> {
 
 impl<'a> Program<'a> {
     /// Hands `take` the passes in order: at most two, and only once nothing more can fail.
-    #[inline(always)]
-    pub fn plan(&self, arena: &'a Arena, mut take: impl FnMut(Pass<'a>)) -> Result {
-        let Self { x, before, z, .. } = *self;
-        if z.len == 0 {
+    pub fn plan(&self, arena: &'a Arena, take: &mut dyn FnMut(Pass<'a>)) -> Result {
+        if self.z.len == 0 {
             return Ok(());
         }
-        if let Some(reduction) = &self.reduction {
-            if let Some(pass) = before.is_empty().then(|| SmallReduce::new(x, reduction, z)).flatten() {
-                take(Pass::SmallReduce(pass));
-                return Ok(());
-            }
-        } else if let Some(pass) = SmallMap::new(x, before, z) {
-            let safe = |input: &View| !input.overlaps(z) || input.coincides(z);
-            if safe(x) && before[0].operand.is_none_or(|y| safe(&y.view)) {
-                take(Pass::SmallMap(pass));
-                return Ok(());
-            }
-        }
-        { *self }.plan_nests(arena, &mut take)
+        let Some(pass) = self.small(arena)? else { return self.plan_nests(arena, take) };
+        take(pass);
+        Ok(())
     }
 
-    #[inline(never)]
-    fn plan_nests(self, arena: &'a Arena, take: &mut dyn FnMut(Pass<'a>)) -> Result {
+    pub fn run(&self, arena: &'a Arena) -> Result {
+        self.plan(arena, &mut |pass| pass.run())
+    }
+
+    fn small(&self, arena: &'a Arena) -> Result<Option<Pass<'a>>> {
+        let (Some(x), Some(z)) = (Dense::of(self.x), Dense::of(self.z)) else { return Ok(None) };
+        Ok(match self.reduction {
+            None => SmallMap::new(&x, self.before, &z).map(Pass::SmallMap),
+            Some(reduction) if self.before.is_empty() => match SmallReduce::new(&x, arena.keep(reduction)?, &z) {
+                Some(pass) => Some(Pass::SmallReduce(arena.keep(pass)?)),
+                None => None,
+            },
+            Some(_) => None,
+        })
+    }
+
+    fn plan_nests(&self, arena: &'a Arena, take: &mut dyn FnMut(Pass<'a>)) -> Result {
         let (x, z) = (*self.x, *self.z);
         let kept = self.reduction.map_or(Axes::NONE, |reduction| reduction.axes).complement(x.rank());
         let in_place = |input: &View, z: &View| self.reduction.is_none() && input.coincides(z);
@@ -93,15 +97,10 @@ impl<'a> Program<'a> {
 }
 
 /// Runs one step now. If it is a reduction, that is over `axes`.
-#[inline(always)]
 pub fn execute<'a>(step: &Step<'a>, x: &'a View<'a>, z: &'a View<'a>, axes: Axes, arena: &'a Arena) -> Result {
     let mut compiler = Compiler::new(x, z, axes, 1, arena)?;
     compiler.push(step, true)?;
-    compiler.finish()?.plan(
-        arena,
-        #[inline(always)]
-        |pass| pass.run(),
-    )
+    compiler.finish()?.run(arena)
 }
 
 /// Converts x into a z of the same length.
@@ -112,7 +111,7 @@ pub fn assign<'a>(x: &'a View<'a>, z: &'a View<'a>, arena: &'a Arena) -> Result 
 /// Copies the bits of x to a z of the same dtype and length.
 pub fn copy<'a>(x: &'a View<'a>, z: &'a View<'a>, arena: &'a Arena) -> Result {
     assert!(x.dtype == z.dtype && x.len == z.len);
-    Program { x, before: &[], reduction: None, z }.plan(arena, |pass| pass.run())
+    Program { x, before: &[], reduction: None, z }.run(arena)
 }
 
 /// A dense copy, as of now.

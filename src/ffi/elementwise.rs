@@ -5,15 +5,21 @@ use std::ptr::null;
 
 use super::args::{Dims, Host, NO_TADS, Raw, RawTads, WHOLE, export};
 use super::reduce::{Op, step};
+use super::shortcut;
 use crate::engine::forms::{self, Spread};
 use crate::engine::{Step, sort};
 use crate::error::{NdxStatus, Result};
 use crate::ops::Family;
 
 /// A transform has no y, and the y of a scalar family has one element.
-#[inline(never)]
+#[inline(always)]
 fn pairwise(host: Host, op: Op, x: Raw, y: Option<Raw>, z: Raw) -> Result {
-    let is_scalar = matches!(op.0, Family::Scalar | Family::ScalarBool | Family::ScalarInt);
+    shortcut::map(host, op, x, y, z).map_or_else(|| pairwise_any(host, op, x, y, z), Ok)
+}
+
+#[inline(never)]
+fn pairwise_any(host: Host, op: Op, x: Raw, y: Option<Raw>, z: Raw) -> Result {
+    let is_scalar = op.0.is_scalar();
     let (x, z, operand) = (host.input("x", x)?, host.output("z", z)?, &mut None);
     if let Some(y) = y {
         let y = operand.insert(host.input(if is_scalar { "scalar" } else { "y" }, y)?);

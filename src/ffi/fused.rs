@@ -92,5 +92,5 @@ pub unsafe extern "C" fn ndx_execFused(
         host.arena
     )?
     .0
-    .plan(host.arena, |pass| pass.run()))
+    .run(host.arena))
 }

@@ -17,6 +17,7 @@ mod ragged;
 mod ragged_shapes;
 mod reduce;
 mod shapes;
+mod shortcut;
 
 pub use args::NdxArray;
 pub use constants::*;

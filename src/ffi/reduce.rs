@@ -3,6 +3,7 @@
 use std::ffi::{c_int, c_void};
 
 use super::args::{Dims, Host, NO_TADS, Raw, RawTads, WHOLE, export};
+use super::shortcut;
 use crate::array::{Address, Axes, DType, View};
 use crate::engine::{Step, execute, forms};
 use crate::error::{NdxStatus, Result, ensure};
@@ -19,6 +20,14 @@ pub(super) fn step<'a>((family, number, extra): Op, y: Option<&'a View<'a>>) -> 
 
 #[inline(always)]
 fn reduce(host: Host, op: Op, uncorrected: bool, x: Raw, z: Raw, dims: Dims, tads: RawTads) -> Result {
+    match shortcut::reduce(host, op, uncorrected, [x, z], None, dims, tads) {
+        Some(()) => Ok(()),
+        None => reduce_any(host, op, uncorrected, x, z, dims, tads),
+    }
+}
+
+#[inline(never)]
+fn reduce_any(host: Host, op: Op, uncorrected: bool, x: Raw, z: Raw, dims: Dims, tads: RawTads) -> Result {
     let (step, x, z) = (Step { uncorrected, ..step(op, None)? }, host.input("x", x)?, host.output("z", z)?);
     let axes = host.axes(dims, x.rank())?;
     match host.custom_tads(&x, axes, tads)? {
@@ -27,8 +36,10 @@ fn reduce(host: Host, op: Op, uncorrected: bool, x: Raw, z: Raw, dims: Dims, tad
     }
 }
 
-#[inline(always)]
 fn reduce_pairs(host: Host, op: Op, [x, y, z]: [Raw; 3], dims: Dims) -> Result {
+    if shortcut::reduce(host, op, false, [x, z], Some(y), dims, NO_TADS).is_some() {
+        return Ok(());
+    }
     let (step, x, y, z) = (step(op, None)?, host.input("x", x)?, host.input("y", y)?, host.output("z", z)?);
     forms::reduce_pairs(&step, &x, &y, &z, |rank| host.axes(dims, rank), host.arena)
 }

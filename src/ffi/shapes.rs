@@ -48,6 +48,7 @@ pub unsafe extern "C" fn ndx_shapeInfoBuild(
             true => Shape::c_order("the array", dtype, extents, host.arena)?,
             false => Shape::new("the array", dtype, extents, host.list("strides", strides.cast(), rank as usize)?)?,
         };
+        host.results("shapeInfo", shape_info, 1)?;
         host.write_shape(&shape, shape_info)
     })
 }
@@ -97,7 +98,8 @@ pub unsafe extern "C" fn ndx_tadPack(
         let axes = host.axes((dimension, dimension_length), x.rank())?;
         let offsets = Offsets::new(&x, axes.complement(x.rank()), host.arena)?;
         let results = host.results("tadOffsets", tad_offsets, offsets.count)?;
-        host.write_shape(&x.select(axes, host.arena)?.named("the TAD"), tad_shape_info)?;
+        host.results("tadShapeInfo", tad_shape_info, 1)?;
+        host.write_shape(&x.select(axes, host.arena)?, tad_shape_info)?;
         offsets.for_each_run(0..offsets.count, |run, first, step| {
             for (index, result) in (0isize..).zip(&mut results[run]) {
                 result.write(first.wrapping_add(index.wrapping_mul(step)) as i64);

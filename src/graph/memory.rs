@@ -29,6 +29,7 @@ pub struct Memory {
     regions: Vec<Region>,
     numbers: HashMap<(usize, usize, &'static [usize], &'static [isize]), usize>,
     spans: Spans,
+    readers: Vec<Id>,
     pub has_scratch: bool,
 }
 
@@ -144,15 +145,20 @@ impl Memory {
         access.writes.into_iter().for_each(|region| self.regions[region].last_writer = Some(node));
     }
 
-    /// The nodes that read any of an array, in the order they were added.
-    pub fn readers_of(&self, view: &View) -> Result<Vec<Id>> {
-        let mut readers = Vec::new();
-        for region in self.overlapping(view)? {
-            readers.try_reserve(self.regions[region].readers.len())?;
-            readers.extend(&self.regions[region].readers);
+    /// The nodes that read any of an array, in the order they were added. The list is reused, so that marking and
+    /// committing again and again allocates nothing.
+    pub fn readers_of(&mut self, view: &View) -> Result<&[Id]> {
+        self.readers.clear();
+        for region in
+            (view.len > 0).then(|| self.spans.near(view)).into_iter().flatten().map(|region| &self.regions[region])
+        {
+            if region.view.overlaps(view) {
+                self.readers.try_reserve(region.readers.len())?;
+                self.readers.extend(&region.readers);
+            }
         }
-        readers.sort_unstable();
-        Ok(readers)
+        self.readers.sort_unstable();
+        Ok(&self.readers)
     }
 
     pub fn declare_scratch(&mut self, view: Kept) -> Result {

@@ -72,7 +72,7 @@ fn lasting(arena: &Arena) -> &'static Arena {
 
 fn plan(program: &Program<'static>, arena: &'static Arena) -> Result<&'static [Pass<'static>]> {
     let mut passes = arrayvec::ArrayVec::<Pass, 2>::new();
-    program.plan(arena, |pass| passes.push(pass))?;
+    program.plan(arena, &mut |pass| passes.push(pass))?;
     Ok(arena.slice(passes.len(), |index| passes[index])?)
 }
 
@@ -179,7 +179,7 @@ impl Graph {
     }
 
     pub fn changed(&mut self, array: &View) -> Result {
-        self.memory.readers_of(array)?.into_iter().for_each(|node| self.queue.push(node, self.edges.rank(node)));
+        self.memory.readers_of(array)?.iter().for_each(|&node| self.queue.push(node, self.edges.rank(node)));
         Ok(())
     }
 

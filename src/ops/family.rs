@@ -65,6 +65,11 @@ impl Family {
         matches!(self, ReduceSame | ReduceFloat | ReduceBool | ReduceLong | IndexReduce | SummaryStats | Reduce3)
     }
 
+    #[inline(always)]
+    pub fn is_scalar(self) -> bool {
+        matches!(self, Scalar | ScalarBool | ScalarInt)
+    }
+
     pub fn has_y(self) -> bool {
         self == Reduce3
             || !(self.is_reduction()
@@ -84,6 +89,12 @@ impl Family {
             ScalarInt | PairwiseInt | BroadcastInt => x.is_integer(),
             _ => true,
         }
+    }
+
+    /// The dtype that kernels are asked for. Real-valued families use f64 if z is f64, or x no float.
+    #[inline(always)]
+    pub fn compute(self, x: DType, z: DType) -> DType {
+        if self.is_real() && (z == DType::F64 || !x.is_float()) { DType::F64 } else { x }
     }
 
     /// The dtype of the result when nobody asks for another.

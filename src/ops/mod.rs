@@ -140,11 +140,13 @@ impl Entry {
     }
 
     #[inline(always)]
+    pub fn get(family: Family, number: i32) -> Option<Self> {
+        Some(Self { family, number: number as u8, op: (*BY_NUMBER[family as usize].get(number as usize)?)? })
+    }
+
     pub fn find(family: Family, number: i32) -> Result<Self> {
-        match BY_NUMBER[family as usize].get(number as usize) {
-            Some(&Some(op)) => Ok(Self { family, number: number as u8, op }),
-            _ => Err(error!(NDX_STATUS_BAD_PARAMS, "opNum = {} is not an op of {}", { number }, { family })),
-        }
+        Self::get(family, number)
+            .ok_or_else(|| error!(NDX_STATUS_BAD_PARAMS, "opNum = {number} is not an op of {family}"))
     }
 
     /// By family, then by number.

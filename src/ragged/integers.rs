@@ -80,6 +80,7 @@ impl<'a> Integers<'a> {
         tile.cast()
     }
 
+    #[inline(never)]
     pub fn get(&self, index: usize) -> i128 {
         let value: i64 = self.with(index..index + 1, |values| values[0]);
         if self.view.dtype == DType::U64 { (value as u64).into() } else { value.into() }

@@ -83,6 +83,7 @@ impl<'a> Lengths<'a> {
     }
 
     /// The start of the first sequence that reaches beyond `target`, by a measure that never falls.
+    #[inline(never)]
     pub fn seek(&self, target: usize, measure: impl Fn(Place) -> usize) -> Place {
         let mut place = self.checkpoints[self.checkpoints.partition_point(|&place| measure(place) <= target) - 1];
         self.walk(place.sequence, |lengths| {

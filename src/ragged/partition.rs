@@ -82,7 +82,7 @@ pub fn partition(call: &Call) -> Result {
     let (x, arena, partitions) = (call.input(0), call.arena, check_count(call.outputs.len() as i64)?);
     let rows = Rows::under(x, call.input(1))?;
     let capacities = arena.try_slice(partitions, |index| {
-        rows.count_in(call.output(index)).map_err(|fault| fault.within(format_args!("partition {index}")))
+        rows.count_in(call.output(index)).map_err(|fault| fault.within(format_args!("z[{index}]")))
     })?;
     if call.check_only {
         return Ok(());

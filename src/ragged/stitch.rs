@@ -18,7 +18,7 @@ pub fn check_count(count: i64) -> Result<usize> {
 }
 
 fn in_pair(index: usize) -> impl Fn(Error) -> Error {
-    move |fault| fault.within(format_args!("input {index}"))
+    move |fault| fault.within(format_args!("indices[{index}] and x[{index}]"))
 }
 
 /// The rows that all `(indices, x)` pairs share, with the count of all their indices.

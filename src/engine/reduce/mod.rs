@@ -1,12 +1,9 @@
 //! Reduction passes.
 
 mod layout;
-mod small;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-pub use small::SmallReduce;
 
 use self::layout::Layout;
 use super::block::{self, Cascade};
@@ -90,7 +87,6 @@ impl<'a> Reduce<'a> {
         }
     }
 
-    #[inline(never)]
     fn with_worker(&self, run: impl FnOnce(&mut Worker)) {
         Tiles::with(|tiles| {
             Cascade::with(self.reduction.reducer, |cascade| {

@@ -181,6 +181,7 @@ impl<'a> Job<'a> {
     }
 
     /// Folds the groups that `bounds` delimit, over at most `block_rows` rows.
+    #[inline(never)]
     fn fold(&self, bounds: &mut [usize], columns: &Range<usize>, states: States) {
         let (table, groups, lanes) = (&self.table, bounds.len() - 1, columns.len());
         let (rows, size) = (bounds[0]..bounds[groups], table.reducer.input.size());
@@ -237,6 +238,7 @@ impl<'a> Job<'a> {
     }
 
     /// Finishes the states of consecutive segments into z.
+    #[inline(never)]
     fn write(&self, states: States, segments: Range<usize>, columns: &Range<usize>) {
         let (Table { reducer, width, .. }, z, lanes) = (&self.table, &self.z, columns.len());
         let (mut results, mut narrowed) = (Tile::EMPTY, Tile::EMPTY);

@@ -62,6 +62,10 @@ pub fn binary(name: &str, dtype: Dtype, x: Num, y: Num, e: &[Num]) -> Expect {
         "And" => (x != falsehood && y != falsehood).into(),
         "Or" => (x != falsehood || y != falsehood).into(),
         "Xor" => ((x != falsehood) != (y != falsehood)).into(),
+        _ if dtype == Bool && REAL_FORMULAS.contains(&name) => match of_reals(name, dtype, x.real(), y.real(), e) {
+            Expect::Within(value, _) => (value != 0.0).into(),
+            other => other,
+        },
         _ if dtype.is_float() || REAL_FORMULAS.contains(&name) => of_reals(name, dtype, x.real(), y.real(), e),
         _ => {
             let storage = if dtype == Bool { U8 } else { dtype };

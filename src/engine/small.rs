@@ -1,0 +1,187 @@
+//! Passes over small dense arrays, which need no nest, and shortcuts that run one op without even a program.
+//!
+//! A shortcut takes only calls that are plainly valid. It returns `None`, having written nothing, for all others,
+//! and the full path then runs them or explains what is wrong.
+
+use std::mem::MaybeUninit;
+
+use super::block;
+use super::chain::{self, Operand, Stage, Tile};
+use super::compile::conversion;
+use super::reduce::Reduction;
+use crate::array::{Address, Axes, Dense};
+use crate::kernels::fold::{Block, Reducer, Source};
+use crate::kernels::map::{self, ChunkBuffer, Input};
+use crate::kernels::{Params, cast};
+use crate::ops::{Entry, Kernels, Request};
+
+/// The most elements that a chain of several stages takes this way.
+const CHAIN_LEN: usize = 256;
+
+type Buffer = MaybeUninit<[u64; CHAIN_LEN]>;
+
+/// Element-wise stages whose operands are dense and as long as x, or single elements.
+#[derive(Clone, Copy)]
+pub struct SmallMap<'a> {
+    x: Address,
+    stages: &'a [Stage<'a>],
+    z: Address,
+    len: usize,
+}
+
+impl<'a> SmallMap<'a> {
+    pub fn new(x: &Dense, stages: &'a [Stage<'a>], z: &Dense) -> Option<Self> {
+        let pairs = |y: Dense| (y.len == x.len || y.len == 1) && y.survives_writing(z);
+        let fits =
+            x.len <= CHAIN_LEN || matches!(stages, [Stage { operand: None | Some(Operand { cast: None, .. }), .. }]);
+        let usable = fits
+            && !stages.is_empty()
+            && x.survives_writing(z)
+            && chain::operands(stages).all(|y| Dense::of(y).is_some_and(pairs));
+        usable.then_some(Self { x: x.data, stages, z: z.data, len: x.len })
+    }
+
+    #[inline(always)]
+    pub fn run(&self) {
+        let mut buffers = [Buffer::uninit(); 3];
+        let [mut result, mut spare, operand] = buffers.each_mut().map(|buffer| Address::of(buffer.as_mut_ptr()));
+        let (mut value, mut stages) = (self.x, self.stages);
+        while let [stage, rest @ ..] = stages {
+            let to = if rest.is_empty() { self.z } else { result };
+            // SAFETY: the arrays are dense with `len` elements or one, and the buffers hold `len` where they are used.
+            unsafe {
+                let y = match stage.operand {
+                    None => Input::run(value),
+                    Some(Operand { view, cast: None }) if view.len > 1 => Input::run(view.data),
+                    Some(y) => prepare(y, result, operand),
+                };
+                stage.run(Input::run(value), y, to, self.len);
+            }
+            (value, stages, result, spare) = (to, rest, spare, result);
+        }
+    }
+}
+
+/// Repeats an operand of one element, and casts it if it needs that.
+unsafe fn prepare(y: &Operand, spare: Address, buffer: Address) -> Input {
+    let (repeats, raw) = (y.view.len == 1, if y.cast.is_some() { spare } else { buffer });
+    // SAFETY: the caller gives buffers that hold the operand, or a chunk.
+    unsafe {
+        let (raw, len) = if repeats {
+            (map::repeat(y.view.dtype.size(), y.view.data, raw), map::CHUNK)
+        } else {
+            (y.view.data, y.view.len)
+        };
+        if let Some(mapper) = &y.cast {
+            cast::run(mapper, raw, buffer, len);
+        }
+    }
+    Input { start: buffer, repeats }
+}
+
+/// Adjacent axes, reduced as one block. z is written only once everything has been read, so it may overlap the inputs.
+#[derive(Clone, Copy)]
+pub struct SmallReduce<'a> {
+    reducer: &'static Reducer,
+    params: &'a Params,
+    x: Address,
+    y: Address,
+    z: Address,
+    /// Groups, rows and lanes.
+    extents: [usize; 3],
+}
+
+/// How many elements lie before, along and after `axes`, if those are adjacent.
+#[inline(always)]
+pub fn split_at_axes(x: &Dense, axes: Option<Axes>) -> Option<[usize; 3]> {
+    let Some(axes) = axes else { return Some([1, x.len, 1]) };
+    let (mut before, mut along, mut after) = (1, 1, 1);
+    for (axis, &extent) in x.extents.iter().enumerate() {
+        match axes.contains(axis) {
+            true if after > 1 => return None,
+            true => along *= extent,
+            false if along > 1 => after *= extent,
+            false => before *= extent,
+        }
+    }
+    Some([before, along, after])
+}
+
+impl<'a> SmallReduce<'a> {
+    pub fn new(x: &Dense, reduction: &'a Reduction, z: &Dense) -> Option<Self> {
+        let y = match reduction.y {
+            None => Address::NULL,
+            Some(y) => Dense::of(&y.view).filter(|dense| y.cast.is_none() && dense.len == x.len)?.data,
+        };
+        let (reducer, extents) = (reduction.reducer, split_at_axes(x, Some(reduction.axes))?);
+        let usable = reduction.after.is_empty() && z.len <= block::capacity(reducer);
+        usable.then_some(Self { reducer, params: &reduction.params, x: x.data, y, z: z.data, extents })
+    }
+
+    #[inline(always)]
+    pub fn run(&self) {
+        let ([groups, rows, lanes], mut tile) = (self.extents, Tile::EMPTY);
+        let row = lanes * self.reducer.input.size();
+        let source =
+            |start| Source { start, end: start + groups * rows * row, group: (rows * row) as isize, row: row as isize };
+        let (x, y, params) = (source(self.x), source(self.y), self.params);
+        let states = block::states_in(Tile::address(&mut tile), self.reducer);
+        // SAFETY: the inputs are dense with these extents, and the states fit a tile and z.
+        unsafe {
+            let block = Block { x, y, groups, rows, lanes, position: 0, position_step: 1, bounds: &[], params };
+            block::fold(self.reducer, &block, states);
+            (self.reducer.finish)(states, groups * lanes, rows, params, self.z);
+        }
+    }
+}
+
+/// Runs a reduction that is one kernel, on a split of x. y is given if the op pairs elements.
+#[inline(always)]
+pub fn reduce(
+    entry: Entry,
+    uncorrected: bool,
+    x: &Dense,
+    y: Option<&Dense>,
+    z: &Dense,
+    extents: [usize; 3],
+) -> Option<()> {
+    let (Kernels::Reduce(recipe), family) = (entry.op.kernels, entry.family) else { return None };
+    if z.len != extents[0] * extents[2] || !family.gives(x.dtype, z.dtype) {
+        return None;
+    }
+    let recipe =
+        recipe(&Request { dtype: family.compute(x.dtype, z.dtype), x: x.dtype, count: extents[1], uncorrected });
+    let (reducer, params) = (recipe.reducer, &recipe.params);
+    let needs_no_cast = (recipe.reads_bits || conversion(x.dtype, reducer.input).is_none())
+        && conversion(reducer.output, z.dtype).is_none();
+    let usable = recipe.term.is_none() && needs_no_cast && (z.len == 1 || z.len <= block::capacity(reducer));
+    usable.then(
+        #[inline(always)]
+        || SmallReduce { reducer, params, x: x.data, y: y.map_or(Address::NULL, |y| y.data), z: z.data, extents }.run(),
+    )
+}
+
+/// Runs an element-wise op that is one kernel and has no extra parameters. Any y has one element, or as many as x.
+#[inline(always)]
+pub fn map(entry: Entry, x: &Dense, y: Option<&Dense>, z: &Dense) -> Option<()> {
+    let (Kernels::Map { mapper, swapped }, family) = (entry.op.kernels, entry.family) else { return None };
+    let pairs = |y: &Dense| y.dtype == x.dtype && (y.len == x.len || y.len == 1) && y.survives_writing(z);
+    let typed = family.takes(x.dtype) && family.gives(x.dtype, z.dtype) && entry.op.extra.count == 0;
+    if !(typed && z.len == x.len && x.survives_writing(z) && y.is_none_or(pairs)) {
+        return None;
+    }
+    let (mapper, mut chunk) = (mapper(family.compute(x.dtype, z.dtype)), MaybeUninit::<ChunkBuffer>::uninit());
+    // SAFETY: the arrays are dense, of the kernel's types and of one length, but for a y that is repeated.
+    (mapper.input == x.dtype && mapper.output == z.dtype).then(
+        #[inline(always)]
+        || unsafe {
+            let operand = match y {
+                Some(y) if y.len == 1 => {
+                    Input { start: map::repeat(y.dtype.size(), y.data, Address::of(chunk.as_mut_ptr())), repeats: true }
+                }
+                _ => Input::run(y.unwrap_or(x).data),
+            };
+            Stage { reversed: swapped, ..Stage::cast(mapper) }.run(Input::run(x.data), operand, z.data, x.len);
+        },
+    )
+}
