@@ -1,0 +1,5 @@
+/* Prints the instruction set in use, from which scripts/test learns what this machine has. */
+#include <ndexec.h>
+#include <stdio.h>
+
+int main(void) { return puts(ndx_simdLevel()) == EOF; }

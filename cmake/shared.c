@@ -1,0 +1,2 @@
+/* CMake wants a source file for the shared library, all of whose code comes from libndexec.a. */
+typedef int NotEmpty;
