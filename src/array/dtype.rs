@@ -66,6 +66,22 @@ impl DType {
         }
     }
 
+    /// For floats.
+    pub const fn largest_finite(self) -> f64 {
+        match self {
+            F16 => f16::MAX.to_f64_const(),
+            BF16 => bf16::MAX.to_f64_const(),
+            F32 => f32::MAX as f64,
+            _ => f64::MAX,
+        }
+    }
+
+    /// For integers, and at most `i64::MAX`.
+    pub const fn largest_integer(self) -> i64 {
+        let bits = 8 * self.size() as u32 - self.is_signed_integer() as u32;
+        i64::MAX >> 63u32.saturating_sub(bits)
+    }
+
     /// The type that arithmetic on this dtype is done in.
     pub const fn compute(self) -> Self {
         match self {

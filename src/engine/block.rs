@@ -7,10 +7,9 @@ use crate::kernels::copy::{self, Axis};
 use crate::kernels::fold::{Block, Reducer, Source, States};
 use crate::kernels::line::LINE;
 
-/// Bytes in the longest run that is folded at once. It stays in L1 for a second pass, and no accumulator takes
-/// more than 128 additions.
-pub const RUN_BYTES: usize = 16 << 10;
-/// The most rows that are folded at once, for the same reasons.
+/// Bytes of a block that stay in L1 for a second pass.
+pub const CACHED_BYTES: usize = 16 << 10;
+/// The most rows that are folded at once, which bounds the additions that one accumulator takes.
 pub const MAX_ROWS: usize = 256;
 /// Runs shorter than this are transposed, as combining lanes would cost more than the run.
 const SHORT_RUN_BYTES: usize = 80;
@@ -34,7 +33,8 @@ pub fn capacity(reducer: &Reducer) -> usize {
 #[inline(always)]
 pub fn max_packed_rows(reducer: &Reducer, lanes: usize) -> usize {
     let row = lanes * reducer.lane_size;
-    if 2 * row <= WIDE_ROW_BYTES { MAX_ROWS.max(RUN_BYTES / row) } else { MAX_ROWS }
+    let bytes = if reducer.passes > 1 { CACHED_BYTES } else { 4 * CACHED_BYTES };
+    if 2 * row <= WIDE_ROW_BYTES { MAX_ROWS.max(bytes / row) } else { MAX_ROWS }
 }
 
 /// Folds a block into `groups * lanes` states.

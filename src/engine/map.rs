@@ -9,6 +9,9 @@ use crate::error::Result;
 /// Rows of a transposed operand that a window takes at once, so that each of its cache lines is used up.
 const TRANSPOSED_BYTES: usize = 128;
 
+/// Bytes in a window when nothing passes through a tile.
+const UNTILED_BYTES: usize = 32 << 10;
+
 /// `z = stages(x)`, window by window. x and z have the same extents, and the operands broadcast to them.
 pub struct Map<'a> {
     x: View<'a>,
@@ -34,7 +37,15 @@ impl<'a> Map<'a> {
         let loops = loops.into_slice();
         let size = chain::widest(stages).max(x.dtype.size());
         let transposed = inputs().find_map(|view| transposed_loop(view, loops));
-        let slots = cut(loops, TILE / size, transposed, TRANSPOSED_BYTES / size);
+        let streams = |view: &View| loops.len() == 1 && view.step(loops[0].axis) == view.dtype.size() as isize;
+        let untiled = streams(&x)
+            && streams(&z)
+            && stages.len() <= 1
+            && stages
+                .iter()
+                .filter_map(|stage| stage.operand)
+                .all(|y| y.view.len == 1 || (y.cast.is_none() && streams(&y.view)));
+        let slots = cut(loops, if untiled { UNTILED_BYTES } else { TILE } / size, transposed, TRANSPOSED_BYTES / size);
         let work = x.len.saturating_mul(x.dtype.size() + chain::cost(stages));
         Ok(Self { x, stages, z, loops, slots, work })
     }

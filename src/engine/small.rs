@@ -154,34 +154,35 @@ pub fn reduce(
     let (reducer, params) = (recipe.reducer, &recipe.params);
     let needs_no_cast = (recipe.reads_bits || conversion(x.dtype, reducer.input).is_none())
         && conversion(reducer.output, z.dtype).is_none();
-    let usable = recipe.term.is_none() && needs_no_cast && (z.len == 1 || z.len <= block::capacity(reducer));
-    usable.then(
-        #[inline(always)]
-        || SmallReduce { reducer, params, x: x.data, y: y.map_or(Address::NULL, |y| y.data), z: z.data, extents }.run(),
-    )
+    if recipe.term.is_some() || !needs_no_cast || (z.len > 1 && z.len > block::capacity(reducer)) {
+        return None;
+    }
+    SmallReduce { reducer, params, x: x.data, y: y.map_or(Address::NULL, |y| y.data), z: z.data, extents }.run();
+    Some(())
 }
 
 /// Runs an element-wise op that is one kernel and has no extra parameters. Any y has one element, or as many as x.
 #[inline(always)]
 pub fn map(entry: Entry, x: &Dense, y: Option<&Dense>, z: &Dense) -> Option<()> {
     let (Kernels::Map { mapper, swapped }, family) = (entry.op.kernels, entry.family) else { return None };
-    let pairs = |y: &Dense| y.dtype == x.dtype && (y.len == x.len || y.len == 1) && y.survives_writing(z);
-    let typed = family.takes(x.dtype) && family.gives(x.dtype, z.dtype) && entry.op.extra.count == 0;
-    if !(typed && z.len == x.len && x.survives_writing(z) && y.is_none_or(pairs)) {
+    let (other, typed) = (y.unwrap_or(x), family.takes(x.dtype) && family.gives(x.dtype, z.dtype));
+    let paired = other.dtype == x.dtype && (other.len == x.len || other.len == 1) && z.len == x.len;
+    if !(typed && paired && entry.op.extra.count == 0 && x.survives_writing(z) && other.survives_writing(z)) {
         return None;
     }
     let (mapper, mut chunk) = (mapper(family.compute(x.dtype, z.dtype)), MaybeUninit::<ChunkBuffer>::uninit());
+    if mapper.input != x.dtype || mapper.output != z.dtype {
+        return None;
+    }
     // SAFETY: the arrays are dense, of the kernel's types and of one length, but for a y that is repeated.
-    (mapper.input == x.dtype && mapper.output == z.dtype).then(
-        #[inline(always)]
-        || unsafe {
-            let operand = match y {
-                Some(y) if y.len == 1 => {
-                    Input { start: map::repeat(y.dtype.size(), y.data, Address::of(chunk.as_mut_ptr())), repeats: true }
-                }
-                _ => Input::run(y.unwrap_or(x).data),
-            };
-            Stage { reversed: swapped, ..Stage::cast(mapper) }.run(Input::run(x.data), operand, z.data, x.len);
-        },
-    )
+    unsafe {
+        let operand = match other.len {
+            1 => {
+                Input { start: map::repeat(x.dtype.size(), other.data, Address::of(chunk.as_mut_ptr())), repeats: true }
+            }
+            _ => Input::run(other.data),
+        };
+        Stage { reversed: swapped, ..Stage::cast(mapper) }.run(Input::run(x.data), operand, z.data, x.len);
+    }
+    Some(())
 }

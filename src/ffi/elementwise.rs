@@ -14,7 +14,7 @@ use crate::ops::Family;
 /// A transform has no y, and the y of a scalar family has one element.
 #[inline(always)]
 fn pairwise(host: Host, op: Op, x: Raw, y: Option<Raw>, z: Raw) -> Result {
-    shortcut::map(host, op, x, y, z).map_or_else(|| pairwise_any(host, op, x, y, z), Ok)
+    if shortcut::map(host, op, x, y, z).is_some() { Ok(()) } else { pairwise_any(host, op, x, y, z) }
 }
 
 #[inline(never)]

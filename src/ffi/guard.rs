@@ -19,18 +19,14 @@ thread_local! {
 pub fn guard(name: &str, body: impl FnOnce(&Arena) -> Result) -> NdxStatus {
     start();
     let host_mode = FloatMode::reset();
-    let outcome = QUIET.with(
+    // SAFETY: the flag has no destructor, so it lasts as long as this thread. Looking it up is a call, made only once.
+    let quiet = unsafe { &*QUIET.with(std::ptr::from_ref) };
+    let was_quiet = quiet.replace(true);
+    let outcome = catch_unwind(AssertUnwindSafe(
         #[inline(always)]
-        |quiet| {
-            let was_quiet = quiet.replace(true);
-            let outcome = catch_unwind(AssertUnwindSafe(
-                #[inline(always)]
-                || Arena::scoped(body),
-            ));
-            quiet.set(was_quiet);
-            outcome
-        },
-    );
+        || Arena::scoped(body),
+    ));
+    quiet.set(was_quiet);
     host_mode.restore();
     match outcome {
         Ok(Ok(())) => NDX_STATUS_OK,

@@ -41,12 +41,16 @@ impl<'a> Host<'a> {
         if difference != 0 || at != tad_rank {
             return None;
         }
-        let (mut expected, mut lane) = (0, 0);
-        Some(self.values(offsets, groups * lanes)?.iter().all(|&offset| {
-            let is_usual = offset as usize == expected + lane;
-            (expected, lane) = if lane + 1 == lanes { (expected + rows * lanes, 0) } else { (expected, lane + 1) };
-            is_usual
-        }))
+        let mut offsets = self.values(offsets, groups * lanes)?.iter();
+        // With one lane the offsets are one even run, and otherwise one for each group.
+        let (runs, len, step) = if lanes == 1 { (1, groups, rows) } else { (groups, lanes, 1) };
+        for run in 0..runs {
+            let mut expected = run * rows * lanes;
+            for &offset in offsets.by_ref().take(len) {
+                (difference, expected) = (difference | (offset ^ expected as i64), expected + step);
+            }
+        }
+        Some(difference == 0)
     }
 }
 

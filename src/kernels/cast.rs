@@ -9,8 +9,8 @@ use num_traits::AsPrimitive;
 
 use super::Params;
 use super::line::{LINE, Stored};
-use super::map::{CHUNK, Chunks, Input, Mapper};
-use super::simd::dispatch;
+use super::map::{CHUNK, Chunks, Formula, Input, Mapper};
+use super::simd::{Level, dispatch};
 use crate::array::{Address, Bool, DType, Element, by_dtype};
 
 /// The kernel that converts `from` to `to`. Between equal dtypes it copies bits, except that bools become 0 or 1.
@@ -42,7 +42,7 @@ unsafe fn copy<T: Element>(chunks: &Chunks) {
     dispatch!(|_| unsafe {
         chunks.each::<T, T>(
             #[inline(always)]
-            |x, _, z| *z = *x,
+            |x, _, z, _| *z = *x,
         )
     })
 }
@@ -52,20 +52,44 @@ unsafe fn convert<X: Widen, Z: Narrow>(chunks: &Chunks) {
     dispatch!(|simd| unsafe {
         chunks.each(
             #[inline(always)]
-            |x, _, z| Z::narrow(simd, &X::widen(simd, x), z),
+            |x, _, z, _| Z::narrow(simd, &X::widen(simd, x), z),
         )
     })
 }
 
+/// The kernel of an f32 formula on half floats, which converts in registers. `Z` is that half type, or bool.
+pub const fn half_mapper<F: Formula<f32, Output: Widen>, H: Widen<Wide = f32>, Z: Narrow>() -> Mapper {
+    #[inline(always)]
+    unsafe fn apply<S: Level, F: Formula<f32, Output: Widen>, H: Widen<Wide = f32>, Z: Narrow>(
+        simd: S,
+        chunks: &Chunks,
+    ) {
+        // SAFETY: the mapper was made for these types.
+        unsafe {
+            chunks.each(
+                #[inline(always)]
+                |x, y, z, params| {
+                    let mut results = [F::Output::default(); CHUNK];
+                    F::apply_chunk::<S>(&H::widen(simd, x), &H::widen(simd, y), &mut results, params);
+                    Z::narrow(simd, &F::Output::widen(simd, &results), z);
+                },
+            );
+        }
+    }
+    // SAFETY: passed on from the mapper's caller.
+    let chunks = |chunks: &Chunks| dispatch!(|simd| unsafe { apply::<_, F, H, Z>(simd, chunks) });
+    Mapper { chunks, input: H::DTYPE, output: Z::DTYPE, cost: 2 }
+}
+
 /// An element that a primitive number holds exactly.
-trait Widen: Element {
+pub trait Widen: Element {
     type Wide: Primitive;
 
     fn widen<S: Simd>(simd: S, chunk: &[Self; CHUNK]) -> [Self::Wide; CHUNK];
 }
 
 /// An element that can be made from any primitive number.
-trait Narrow: Element {
+pub trait Narrow: Element {
     fn narrow<S: Simd, P: Primitive>(simd: S, from: &[P; CHUNK], to: &mut [Self; CHUNK]);
 }
 
@@ -184,7 +208,7 @@ impl<H: Stored<Lane = f32> + Half> Widen for H {
     }
 }
 
-trait Half: Element {
+pub trait Half: Element {
     fn round<S: Simd>(simd: S, from: &[f32; CHUNK], to: &mut [Self; CHUNK]);
 }
 

@@ -246,16 +246,25 @@ impl<S: Simd, T: Lane> Line<S, T> {
         self.0.bitcast::<i8x64<S>>().simd_lt(0).any_true()
     }
 
-    /// NaN if either is.
+    /// The first lane in which this comparison held.
     #[inline(always)]
-    pub fn max(self, other: Self) -> Self {
-        Self::of(self.vector().max(other.vector())) | self.nan() | other.nan()
+    pub fn first(self) -> Option<usize> {
+        let bits = self.0.bitcast::<i8x64<S>>().simd_lt(0).to_bitmask();
+        if bits == 0 { None } else { Some(bits.trailing_zeros() as usize / size_of::<T>()) }
     }
 
-    /// NaN if either is.
+    /// NaN if either is. Only `other` needs the test, which keeps it out of an accumulator's dependency chain.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        let (a, b) = (self.vector(), other.vector());
+        if T::DTYPE.is_float() { Self::of(a.simd_lt(b).select(b, a)) | other.nan() } else { Self::of(a.max(b)) }
+    }
+
+    /// As [`Line::max`].
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
-        Self::of(self.vector().min(other.vector())) | self.nan() | other.nan()
+        let (a, b) = (self.vector(), other.vector());
+        if T::DTYPE.is_float() { Self::of(b.simd_lt(a).select(b, a)) | other.nan() } else { Self::of(a.min(b)) }
     }
 
     /// Wraps for the most negative integer.

@@ -19,6 +19,19 @@ pub trait Formula<X: Element>: Sized {
     /// Must be branch-free, so that it vectorises.
     fn apply<M: Mode>(x: X, y: X, params: &Params) -> Self::Output;
 
+    #[inline(always)]
+    fn apply_chunk<M: Mode>(x: &[X; CHUNK], y: &[X; CHUNK], z: &mut [Self::Output; CHUNK], params: &Params) {
+        let (mut lane, mut gave_up) = (0, false);
+        while lane < CHUNK {
+            z[lane] = Self::apply::<M>(x[lane], y[lane], params);
+            gave_up |= Self::MENDED && is_nan(z[lane]);
+            lane += 1;
+        }
+        if Self::MENDED && gave_up {
+            mend::<Self, X>(x, y, z, params);
+        }
+    }
+
     /// The kernel. As a method, it is compiled with the formula's module, and so in parallel with the others.
     ///
     /// # Safety
@@ -64,12 +77,16 @@ impl Chunks<'_> {
     /// # Safety
     /// The operands have these element types.
     #[inline(always)]
-    pub unsafe fn each<X: Element, Z: Element>(&self, compute: impl Fn(&[X; CHUNK], &[X; CHUNK], &mut [Z; CHUNK])) {
+    pub unsafe fn each<X: Element, Z: Element>(
+        &self,
+        compute: impl Fn(&[X; CHUNK], &[X; CHUNK], &mut [Z; CHUNK], &Params),
+    ) {
         let (mut x, mut y, mut z) = (self.x.start, self.y.start, self.z);
         let (x_stride, y_stride) = (self.x.stride(size_of::<X>()), self.y.stride(size_of::<X>()));
+        let params = *self.params;
         for _ in 0..self.count {
             // SAFETY: `Mapper::run` passes only whole chunks, and z is borrowed only once the inputs are copied.
-            unsafe { compute(&x.cast::<[X; CHUNK]>().read(), &y.cast::<[X; CHUNK]>().read(), &mut *z.cast()) };
+            unsafe { compute(&x.cast::<[X; CHUNK]>().read(), &y.cast::<[X; CHUNK]>().read(), &mut *z.cast(), &params) };
             (x, y, z) = (x + x_stride, y + y_stride, z + CHUNK * size_of::<Z>());
         }
     }
@@ -143,23 +160,12 @@ pub unsafe fn repeat(size: usize, from: Address, chunk: Address) -> Address {
 
 #[inline(always)]
 unsafe fn apply<M: Mode, F: Formula<X>, X: Element>(_: M, chunks: &Chunks) {
-    let params = &{ *chunks.params };
     // SAFETY: passed on from the caller.
     unsafe {
         chunks.each(
             #[inline(always)]
-            |x: &[X; CHUNK], y, z| {
-                let (mut lane, mut gave_up) = (0, false);
-                while lane < CHUNK {
-                    z[lane] = F::apply::<M>(x[lane], y[lane], params);
-                    gave_up |= F::MENDED && is_nan(z[lane]);
-                    lane += 1;
-                }
-                if F::MENDED && gave_up {
-                    mend::<F, X>(x, y, z, params);
-                }
-            },
-        );
+            |x, y, z, params| F::apply_chunk::<M>(x, y, z, params),
+        )
     }
 }
 

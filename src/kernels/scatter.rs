@@ -182,3 +182,23 @@ pub unsafe fn pick(indices: &[i64], table: Address, pitch: usize, size: usize, r
         })
     })
 }
+
+/// Combines each row of `width` values into the row of `table` that its id names, or into the last if that is negative.
+#[inline]
+pub fn accumulate<T: Copy>(ids: &[i64], rows: &[T], width: usize, table: &mut [T], combine: impl Fn(T, T) -> T) {
+    #[inline(always)]
+    fn run<T: Copy>(ids: &[i64], rows: &[T], width: usize, table: &mut [T], combine: impl Fn(T, T) -> T) {
+        let last = table.len() / width - 1;
+        for (&id, row) in ids.iter().zip(rows.chunks_exact(width)) {
+            let totals = &mut table[(id as usize).min(last) * width..][..width];
+            totals.iter_mut().zip(row).for_each(|(total, &value)| *total = combine(*total, value));
+        }
+    }
+    // A constant width leaves no inner loop.
+    match width {
+        1 => run(ids, rows, 1, table, combine),
+        2 => run(ids, rows, 2, table, combine),
+        3 => run(ids, rows, 3, table, combine),
+        _ => run(ids, rows, width, table, combine),
+    }
+}

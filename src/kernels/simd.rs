@@ -48,7 +48,10 @@ macro_rules! dispatch {
         match $crate::kernels::simd::level() {
             2 => $crate::kernels::simd::dispatch!(Avx512, |$simd| $body),
             1 => $crate::kernels::simd::dispatch!(Avx2, |$simd| $body),
-            _ => $crate::kernels::simd::dispatch!(Sse2, |$simd| $body),
+            _ => $crate::kernels::simd::apart(
+                #[inline(always)]
+                move || $crate::kernels::simd::dispatch!(Sse2, |$simd| $body),
+            ),
         }
     };
     ($Level:ident, |$simd:pat_param| $body:expr) => {{
@@ -75,6 +78,13 @@ macro_rules! dispatch {
 }
 
 pub(crate) use dispatch;
+
+/// Keeps the baseline's code, and its long prologue, out of the function that picks a level.
+#[cfg(target_arch = "x86_64")]
+#[inline(never)]
+pub fn apart<R>(body: impl FnOnce() -> R) -> R {
+    body()
+}
 
 /// How scalar formulas are compiled.
 pub trait Mode: Copy {

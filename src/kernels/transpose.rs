@@ -1,7 +1,7 @@
 //! Transposition, in squares of 16-byte vectors.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u8x16, u16x8, u32x4, u64x2};
+use fearless_simd::{u8x16, u8x32, u16x8, u32x4, u64x2};
 
 use super::copy::{Axis, elements};
 use super::simd::dispatch;
@@ -24,10 +24,10 @@ pub unsafe fn transpose<T: Copy>(columns: Axis, rows: Axis, from: Address, to: A
             (Some(4), _, ..4) => split::<T, 4>(rows.count, from, to, columns.to),
             (_, Some(2), _) => join::<T, 2>(columns.count, from, rows.from, to),
             (_, Some(3), _) => join::<T, 3>(columns.count, from, rows.from, to),
-            (.., 1) => squares::<_, T, u8x16<_>, 16>(simd, columns, rows, from, to),
-            (.., 2) => squares::<_, T, u16x8<_>, 8>(simd, columns, rows, from, to),
-            (.., 4) => squares::<_, T, u32x4<_>, 4>(simd, columns, rows, from, to),
-            _ => squares::<_, T, u64x2<_>, 2>(simd, columns, rows, from, to),
+            (.., 1) => squares::<_, T, 16>(simd, columns, rows, from, to),
+            (.., 2) => squares::<_, T, 8>(simd, columns, rows, from, to),
+            (.., 4) => squares::<_, T, 4>(simd, columns, rows, from, to),
+            _ => squares::<_, T, 2>(simd, columns, rows, from, to),
         }
     })
 }
@@ -54,57 +54,91 @@ unsafe fn join<T: Copy, const N: usize>(count: usize, from: Address, pitch: isiz
     }
 }
 
-/// Covers the plane with `N` by `N` squares; the last in each direction overlaps its neighbour.
+/// Covers the plane with pairs of `N` by `N` squares; the last in each direction overlaps its neighbour.
 /// Source rows shorter than `N` are read on into the next row, and the excess is dropped.
 #[inline(always)]
-unsafe fn squares<S: Simd, T: Copy, V, const N: usize>(simd: S, columns: Axis, rows: Axis, from: Address, to: Address)
-where
-    V: SimdBase<S, ByteVector = u8x16<S>>,
-{
-    let excess = N.saturating_sub(columns.count) * size_of::<T>();
+unsafe fn squares<S: Simd, T: Copy, const N: usize>(simd: S, columns: Axis, rows: Axis, from: Address, to: Address) {
+    let (size, stored) = (size_of::<T>(), N.min(columns.count));
     // Reading on must stay inside the plane's span, which rules out its last rows.
     let covered = match rows.from {
-        _ if excess == 0 => rows.count,
-        1.. => rows.count.saturating_sub(excess.div_ceil(rows.from as usize)),
+        _ if stored == N => rows.count,
+        1.. => rows.count.saturating_sub(((N - stored) * size).div_ceil(rows.from as usize)),
         _ => 0,
     };
     let covered = if covered < N { 0 } else { covered };
-    let stored = N.min(columns.count);
-    for column in (0..columns.count).step_by(N).map(
-        #[inline(always)]
-        |column| column.min(columns.count - stored),
-    ) {
-        for row in (0..covered).step_by(N).map(
-            #[inline(always)]
-            |row| row.min(covered - N),
-        ) {
-            let (from, to) = (
-                from.step(row, rows.from) + column * size_of::<T>(),
-                to.step(column, columns.to) + row * size_of::<T>(),
-            );
-            let mut square = [V::from_bytes(u8x16::splat(simd, 0)); N];
-            for (index, vector) in square.iter_mut().enumerate() {
-                // SAFETY: the 16 bytes lie in the plane's span.
-                *vector = V::from_bytes(u8x16::load_array_ref(simd, unsafe { &*from.step(index, rows.from).cast() }));
+    let mut next_row = 0;
+    while next_row < covered {
+        let (upper, lower) = (next_row.min(covered - N), (next_row + N).min(covered - N));
+        let mut next_column = 0;
+        while next_column < columns.count {
+            let column = next_column.min(columns.count - stored);
+            let (from, to) = (from + column * size, to.step(column, columns.to));
+            let mut pairs = [u8x32::splat(simd, 0); N];
+            for (index, pair) in pairs.iter_mut().enumerate() {
+                // SAFETY: both runs of 16 bytes lie in the plane's span.
+                *pair = unsafe {
+                    let first = u8x16::load_array_ref(simd, &*from.step(upper + index, rows.from).cast());
+                    first.combine(u8x16::load_array_ref(simd, &*from.step(lower + index, rows.from).cast()))
+                };
             }
             // Each perfect shuffle moves one bit of the row number into the column number.
             for round in 0..4 {
-                let before = square;
-                for index in (0..N / 2).filter(|_| 1 << round < N) {
-                    (square[2 * index], square[2 * index + 1]) = before[index].interleave(before[index + N / 2]);
+                let before = pairs;
+                for index in 0..if 1 << round < N { N / 2 } else { 0 } {
+                    (pairs[2 * index], pairs[2 * index + 1]) = interleave::<S, T>(before[index], before[index + N / 2]);
                 }
             }
-            for (index, vector) in square.iter().enumerate() {
-                if index < stored {
-                    // SAFETY: these `N` elements belong to the destination.
-                    vector.to_bytes().store_array(unsafe { &mut *to.step(index, columns.to).cast() });
+            for (index, pair) in pairs.iter().enumerate() {
+                let ((first, second), to) = (pair.split(), to.step(index, columns.to));
+                // SAFETY: these elements belong to the destination.
+                unsafe {
+                    if index < stored && lower == upper + N {
+                        pair.store_array(&mut *(to + upper * size).cast());
+                    } else if index < stored {
+                        first.store_array(&mut *(to + upper * size).cast());
+                        second.store_array(&mut *(to + lower * size).cast());
+                    }
                 }
             }
+            next_column += N;
         }
+        next_row += 2 * N;
     }
     if covered < rows.count {
         let rest = Axis { count: rows.count - covered, ..rows };
         // SAFETY: these rows belong to the plane.
-        unsafe { elements::<T>(columns, rest, from.step(covered, rows.from), to + covered * size_of::<T>()) };
+        unsafe { elements::<T>(columns, rest, from.step(covered, rows.from), to + covered * size) };
+    }
+}
+
+/// Interleaves elements within each 16-byte half, which AVX2 does for both halves in one instruction.
+#[inline(always)]
+fn interleave<S: Simd, T>(a: u8x32<S>, b: u8x32<S>) -> (u8x32<S>, u8x32<S>) {
+    #[cfg(target_arch = "x86_64")]
+    if a.simd.level().as_avx2().is_some() {
+        use std::arch::x86_64::*;
+        let (x, y): (__m256i, __m256i) = (a.into(), b.into());
+        // SAFETY: the CPU has AVX2.
+        let (low, high) = unsafe {
+            match size_of::<T>() {
+                1 => (_mm256_unpacklo_epi8(x, y), _mm256_unpackhi_epi8(x, y)),
+                2 => (_mm256_unpacklo_epi16(x, y), _mm256_unpackhi_epi16(x, y)),
+                4 => (_mm256_unpacklo_epi32(x, y), _mm256_unpackhi_epi32(x, y)),
+                _ => (_mm256_unpacklo_epi64(x, y), _mm256_unpackhi_epi64(x, y)),
+            }
+        };
+        return (low.simd_into(a.simd), high.simd_into(a.simd));
+    }
+    #[inline(always)]
+    fn halves<S: Simd, V: SimdBase<S, ByteVector = u8x16<S>>>(a: u8x32<S>, b: u8x32<S>) -> (u8x32<S>, u8x32<S>) {
+        let first = V::from_bytes(a.split().0).interleave(V::from_bytes(b.split().0));
+        let second = V::from_bytes(a.split().1).interleave(V::from_bytes(b.split().1));
+        (first.0.to_bytes().combine(second.0.to_bytes()), first.1.to_bytes().combine(second.1.to_bytes()))
+    }
+    match size_of::<T>() {
+        1 => halves::<S, u8x16<S>>(a, b),
+        2 => halves::<S, u16x8<S>>(a, b),
+        4 => halves::<S, u32x4<S>>(a, b),
+        _ => halves::<S, u64x2<S>>(a, b),
     }
 }

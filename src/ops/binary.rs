@@ -13,14 +13,14 @@ const REPLACING: Extra = Extra::condition(4, 3, &[2, 0]);
 const FALSEHOOD: Extra = Extra::optional(1, &[0]);
 
 table! {
-    Add: Scalar 0, Pairwise 0, Broadcast 0 => numbers!(|x, y| x + y);
-    Subtract: Scalar 1, Pairwise 6, Broadcast 1 => numbers!(|x, y| x - y);
-    Multiply: Scalar 2, Pairwise 3, Broadcast 2 => numbers!(|x, y| x * y);
-    Divide: Scalar 3, Pairwise 2, Broadcast 3 => numbers!(|x, y| x / y);
+    Add: Scalar 0, Pairwise 0, Broadcast 0 => numbers!(everyday |x, y| x + y);
+    Subtract: Scalar 1, Pairwise 6, Broadcast 1 => numbers!(everyday |x, y| x - y);
+    Multiply: Scalar 2, Pairwise 3, Broadcast 2 => numbers!(everyday |x, y| x * y);
+    Divide: Scalar 3, Pairwise 2, Broadcast 3 => numbers!(everyday |x, y| x / y);
     ReverseDivide: Scalar 4, Pairwise 11, Broadcast 4 => Divide.swapped();
     ReverseSubtract: Scalar 5, Pairwise 5, Broadcast 5 => Subtract.swapped();
-    MaxPairwise: Scalar 6, Pairwise 7, Broadcast 14 => numbers!(|x, y| if (x > y) | x.is_nan() { x } else { y });
-    MinPairwise: Scalar 13, Pairwise 8, Broadcast 13 => numbers!(|x, y| if (x < y) | x.is_nan() { x } else { y });
+    MaxPairwise: Scalar 6, Pairwise 7, Broadcast 14 => numbers!(everyday |x, y| if (x > y) | x.is_nan() { x } else { y });
+    MinPairwise: Scalar 13, Pairwise 8, Broadcast 13 => numbers!(everyday |x, y| if (x < y) | x.is_nan() { x } else { y });
     AMaxPairwise: Scalar 24, Pairwise 34, Broadcast 16 => numbers!(|x, y| if (x.magnitude() > y.magnitude()) | x.is_nan() { x } else { y });
     AMinPairwise: Scalar 25, Pairwise 35, Broadcast 15 => numbers!(|x, y| if (x.magnitude() < y.magnitude()) | x.is_nan() { x } else { y });
     CopyPws: Scalar 14, Pairwise 1, Broadcast 6 => numbers!(|_, y| y);
@@ -53,9 +53,9 @@ table! {
 
     ELU: Scalar 7 => reals!(|x, y| if x >= 0.0 { x } else { y * x.exp_m1() });
     ELUDerivative: Scalar 8 => reals!(|x, y| if x >= 0.0 { 1.0.into() } else { y * x.exp() });
-    LeakyRELU: Scalar 35 => numbers!(|x, y| if x < 0.0 { y * x } else { x });
+    LeakyRELU: Scalar 35 => numbers!(everyday |x, y| if x < 0.0 { y * x } else { x });
     LeakyRELUDerivative: Scalar 36 => numbers!(|x, y| if x >= 0.0 { 1.0.into() } else { y });
-    RELU: Scalar 39 => numbers!(|x, y| x.max(y));
+    RELU: Scalar 39 => numbers!(everyday |x, y| x.max(y));
     RELU6: Scalar 40 => numbers!(|x, y| x.max(y).min(6.0));
     Step: Scalar 41 => numbers!(|x, y| x > y);
     RELUDerivative: Scalar 49 => Step.kernels;
@@ -79,13 +79,13 @@ table! {
     LogicalNot: Scalar 29, Pairwise 29, Broadcast 29 => numbers!(|x, y| (x == 0.0) | (y == 0.0));
     LogicalAnd: Scalar 30, Pairwise 30, Broadcast 30 => numbers!(|x, y| (x != 0.0) & (y != 0.0));
 
-    EqualTo: ScalarBool 0, PairwiseBool 0, BroadcastBool 0 => tests!(|x, y| x == y);
-    GreaterThan: ScalarBool 1, PairwiseBool 1, BroadcastBool 1 => tests!(|x, y| x > y);
+    EqualTo: ScalarBool 0, PairwiseBool 0, BroadcastBool 0 => tests!(everyday |x, y| x == y);
+    GreaterThan: ScalarBool 1, PairwiseBool 1, BroadcastBool 1 => tests!(everyday |x, y| x > y);
     LessThan: ScalarBool 2, PairwiseBool 2, BroadcastBool 2 => GreaterThan.swapped();
     Epsilon: ScalarBool 3, PairwiseBool 3, BroadcastBool 3 => tests!(|x, y| x.distance(y) <= T::from_f64(1e-12).magnitude());
-    GreaterThanOrEqual: ScalarBool 4, PairwiseBool 4, BroadcastBool 4 => tests!(|x, y| x >= y);
+    GreaterThanOrEqual: ScalarBool 4, PairwiseBool 4, BroadcastBool 4 => tests!(everyday |x, y| x >= y);
     MatchCondition: ScalarBool 5, PairwiseBool 5, BroadcastBool 5 => tests!(|x, y, e| e.compare(x, y)), Extra::condition(2, 0, &[1]);
-    NotEqualTo: ScalarBool 6, PairwiseBool 6, BroadcastBool 6 => tests!(|x, y| x != y);
+    NotEqualTo: ScalarBool 6, PairwiseBool 6, BroadcastBool 6 => tests!(everyday |x, y| x != y);
     And: ScalarBool 7, PairwiseBool 7, BroadcastBool 7 => tests!(|x, y, e| (x != e.at(0)) & (y != e.at(0))), FALSEHOOD;
     Or: ScalarBool 8, PairwiseBool 8, BroadcastBool 8 => tests!(|x, y, e| (x != e.at(0)) | (y != e.at(0))), FALSEHOOD;
     Xor: ScalarBool 9, PairwiseBool 9, BroadcastBool 9 => tests!(|x, y, e| (x != e.at(0)) ^ (y != e.at(0))), FALSEHOOD;

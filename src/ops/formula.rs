@@ -62,7 +62,7 @@ impl Outcome<Bool> for bool {
 }
 
 macro_rules! formula {
-    ($Class:ident, $types:ident, $promote:ident, $Output:ty, $cost:literal, $mended:literal,
+    ($Class:ident, $types:ident, $promote:ident, $Output:ty, $cost:literal, $mended:literal, $([$H:ident => $Z:ty],)?
      |$x:pat_param $(, $y:pat_param $(, $e:pat_param)?)?| $body:expr) => {{
         #[allow(unused_imports)]
         use $crate::kernels::number::{Integer, Num, Number, Real};
@@ -81,6 +81,9 @@ macro_rules! formula {
             }
         }
         let mapper = |dtype: $crate::array::DType| {
+            $($crate::array::by_dtype!(dtype, $H: [half::f16, half::bf16] => {
+                return $crate::kernels::cast::half_mapper::<This, $H, $Z>();
+            }, ());)?
             $crate::array::by_dtype!(dtype.$promote(), T: $types => map::Mapper::of::<This, T>($cost))
         };
         $crate::ops::Kernels::Map { mapper, swapped: false }
@@ -88,7 +91,9 @@ macro_rules! formula {
 }
 
 /// Arithmetic on floats and integers.
+/// An `everyday` formula gets kernels of its own for half floats, which spares them three passes through tiles.
 macro_rules! numbers {
+    (everyday $($formula:tt)+) => { $crate::ops::formula::formula!(Number, numbers, compute, T, 1, false, [H => H], $($formula)+) };
     ($($formula:tt)+) => { $crate::ops::formula::formula!(Number, numbers, compute, T, 1, false, $($formula)+) };
 }
 
@@ -99,6 +104,9 @@ macro_rules! quotients {
 
 /// A bool from floats or integers.
 macro_rules! tests {
+    (everyday $($formula:tt)+) => {
+        $crate::ops::formula::formula!(Number, numbers, compute, $crate::array::Bool, 1, false, [H => $crate::array::Bool], $($formula)+)
+    };
     ($($formula:tt)+) => {
         $crate::ops::formula::formula!(Number, numbers, compute, $crate::array::Bool, 1, false, $($formula)+)
     };

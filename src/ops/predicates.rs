@@ -28,13 +28,13 @@ table! {
 #[inline(always)]
 pub fn any(dtype: DType) -> Recipe {
     let bits = Bits::of(dtype);
-    bits.search(bits.magnitude(), 1..=bits.magnitude(), true)
+    bits.search(bits.magnitude, 1..=bits.magnitude, true)
 }
 
 #[inline(always)]
 pub fn all(dtype: DType) -> Recipe {
     let bits = Bits::of(dtype);
-    bits.search(bits.magnitude(), 0..=0, false)
+    bits.search(bits.magnitude, 0..=0, false)
 }
 
 /// The landmarks of a dtype's bit patterns.
@@ -42,28 +42,33 @@ pub fn all(dtype: DType) -> Recipe {
 struct Bits {
     dtype: DType,
     top_bit: u64,
+    /// The bits that tell a value from zero.
+    magnitude: u64,
 }
 
 impl Bits {
     #[inline(always)]
     fn of(dtype: DType) -> Self {
-        Self { dtype, top_bit: 1 << (8 * dtype.size() - 1) }
+        const ALL: [(u64, u64); DType::BF16 as usize + 1] = {
+            let (mut all, mut index) = ([(0, 0); _], 0);
+            while index < DType::ALL.len() {
+                let (dtype, top_bit) = (DType::ALL[index], 1 << (8 * DType::ALL[index].size() - 1));
+                all[dtype as usize] = (top_bit, if dtype.is_float() { top_bit - 1 } else { top_bit | (top_bit - 1) });
+                index += 1;
+            }
+            all
+        };
+        let (top_bit, magnitude) = ALL[dtype as usize];
+        Self { dtype, top_bit, magnitude }
     }
 
-    #[inline(always)]
     fn ones(self) -> u64 {
-        self.top_bit | (self.top_bit - 1)
-    }
-
-    /// The bits that tell a value from zero.
-    #[inline(always)]
-    fn magnitude(self) -> u64 {
-        self.ones() >> u32::from(self.dtype.is_float())
+        self.top_bit | self.magnitude
     }
 
     fn non_finite(self, range: impl Fn(u64, u64) -> RangeInclusive<u64>, if_found: bool) -> Recipe {
         match self.dtype.infinity_bits() {
-            Some(infinity) => self.search(self.magnitude(), range(infinity, self.magnitude()), if_found),
+            Some(infinity) => self.search(self.magnitude, range(infinity, self.magnitude), if_found),
             None => self.never(if_found),
         }
     }

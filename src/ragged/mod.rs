@@ -76,17 +76,22 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     pub fn run(&self) -> Result {
         let mut outputs = self.arena.list(self.outputs.len())?;
-        self.outputs.iter().flatten().filter(|z| z.len > 0).for_each(|z| outputs.push(z));
+        let written =
+            self.outputs.iter().enumerate().filter_map(|(index, z)| Some((z.as_ref().filter(|z| z.len > 0)?, index)));
+        written.for_each(|output| outputs.push(output));
         let outputs = outputs.into_slice();
         // In order of address, each output need only be compared with those that start inside it.
-        outputs.sort_unstable_by_key(|z| z.span().start);
-        for (index, z) in outputs.iter().enumerate() {
-            let mut later = outputs[index + 1..].iter().take_while(|other| other.span().start < z.span().end);
-            if let Some(other) = later.find(|other| other.overlaps(z)) {
-                return Err(error!(NDX_STATUS_BAD_OUTPUT, "the outputs {} and {} overlap", z.shape, other.shape));
+        outputs.sort_unstable_by_key(|(z, _)| z.span().start);
+        for (at, (z, index)) in outputs.iter().enumerate() {
+            let mut later = outputs[at + 1..].iter().take_while(|(other, _)| other.span().start < z.span().end);
+            if let Some((other, other_index)) = later.find(|(other, _)| other.overlaps(z)) {
+                return Err(match z.name == other.name {
+                    true => error!(NDX_STATUS_BAD_OUTPUT, "z[{index}] and z[{other_index}] overlap"),
+                    false => error!(NDX_STATUS_BAD_OUTPUT, "{} and {} overlap", z.name, other.name),
+                });
             }
         }
-        let is_overwritten = |x: &View| outputs.iter().any(|z| z.overlaps(x));
+        let is_overwritten = |x: &View| outputs.iter().any(|(z, _)| z.overlaps(x));
         if self.check_only || !self.inputs.iter().flatten().any(is_overwritten) {
             return (self.operator.run)(self);
         }

@@ -112,8 +112,7 @@ impl Edit {
     /// Checks that the dtype of `new_lengths` holds them all.
     fn check_fit(self, lengths: &Lengths, new_lengths: &View) -> Result {
         let (dtype, values) = (new_lengths.dtype, &lengths.values);
-        let largest =
-            (u64::MAX >> (64 - 8 * dtype.size() + usize::from(dtype.is_signed_integer()))).min(i64::MAX as u64) as i64;
+        let largest = dtype.largest_integer();
         if self.output_row(lengths.end()) as i64 <= largest {
             return Ok(());
         }

@@ -86,6 +86,10 @@ fn place(indices: &Integers, x: &Linear, rows: &Rows, z: &Linear, own: Range<usi
         // SAFETY: there is a row of x for each index, a tile holds a batch that is not dense, and only this task's
         // rows of z are written.
         indices.with(start..indices.len().min(start + batch), |indices: &[i64]| unsafe {
+            let (least, greatest) = scatter::bounds(indices);
+            if greatest < own.start as i64 || least >= own.end as i64 {
+                return;
+            }
             if let Some(table) = table {
                 let run = x.read(start * width, indices.len() * width, Tile::address(&mut tile));
                 return scatter::place(indices, run, rows.bytes(), table, own.clone());

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Reduction;
 use crate::array::{Arena, View};
-use crate::engine::block::{self, MAX_ROWS, RUN_BYTES};
+use crate::engine::block::{self, MAX_ROWS};
 use crate::engine::chain::{self, Stage, TILE};
 use crate::engine::nest::{self, Loop, NO_LOOP, Slots};
 use crate::error::Result;
@@ -82,7 +82,7 @@ impl<'a> Layout<'a> {
         let mut cut = |index: usize, room: usize| loops.get_mut(index).map_or(1, |each| each.cut(room));
         let (lanes, rows);
         if along {
-            rows = cut(r0, room.min(RUN_BYTES / reducer.lane_size));
+            rows = cut(r0, room.min(block::max_packed_rows(reducer, 1)));
             lanes = cut(k0, (room / rows).min(outputs));
         } else {
             lanes = cut(k0, if direct { outputs } else { outputs.min(room / (STREAMS / 2)) });

@@ -177,9 +177,9 @@ impl Worker<'_> {
             let (x, y, lanes) = (Source::NONE, Source::NONE, groups * lanes);
             return Block { x, y, groups: 1, rows: 0, lanes, position: 0, position_step: 0, bounds: &[], params };
         }
-        let packed = |start: Address| Source {
+        let in_tile = |start: Address| Source {
             start,
-            end: start + groups * rows * lanes * size,
+            end: start + groups * rows * lanes * size + LINE,
             group: (rows * lanes * size) as isize,
             row: (lanes * size) as isize,
         };
@@ -195,11 +195,11 @@ impl Worker<'_> {
             let x = pass.before.is_empty().then(|| in_place(&pass.x, &patch)).flatten().unwrap_or_else(|| {
                 debug_assert!(window.len() * size <= TILE);
                 let value = self.tiles.load(&patch);
-                packed(self.tiles.apply(pass.before, window, value, None))
+                in_tile(self.tiles.apply(pass.before, window, value, None))
             });
             let y = pass.reduction.y.map_or(Source::NONE, |y| {
                 let found = y.cast.is_none().then(|| in_place(&y.view, &window.locate(&y.view))).flatten();
-                found.unwrap_or_else(|| packed(self.tiles.load_operand(y, window, false).start))
+                found.unwrap_or_else(|| in_tile(self.tiles.load_operand(y, window, false).start))
             });
             (x, y)
         };

@@ -42,6 +42,12 @@ pub trait Run<S: Level, T: Lane> {
     fn head(&self) -> Line<S, T>;
     /// Whether a comparison of results held in any lane that has a run.
     fn any(&self, comparison: Line<S, T>) -> bool;
+    /// The position of the first element that passes a test, if the run can find that faster than `reduce` would.
+    #[inline(always)]
+    fn first(&self, _test: impl Fn(Item<S, T>) -> Line<S, T>) -> Option<Line<S, T::Int>> {
+        None
+    }
+
     /// Combines each of `N` terms over the run. `U` has the width of `T`.
     fn reduce<M: Monoid, U: Lane, const N: usize>(
         &self,
@@ -55,6 +61,8 @@ pub trait Fold<T: Lane, const N: usize>: Sized {
     const PAIRED: bool = false;
     /// Whether it reads positions.
     const ORDERED: bool = false;
+    /// How many passes it usually makes.
+    const PASSES: usize = 1;
 
     fn fold<S: Level>(run: &impl Run<S, T>, params: &Params) -> [Line<S, T>; N];
     /// The state of two blocks together. The positions in `b` are `shift` too low.
@@ -168,6 +176,7 @@ pub struct Reducer {
     /// Bytes that one state takes in each plane.
     pub lane_size: usize,
     pub ordered: bool,
+    pub passes: usize,
     /// Folds a block of one lane and contiguous rows into one state for each group.
     pub along: unsafe fn(&Block, States),
     /// Folds a block into `groups * lanes` states.
@@ -190,6 +199,7 @@ impl Reducer {
                 planes: N,
                 lane_size: size_of::<X::Lane>(),
                 ordered: F::ORDERED,
+                passes: F::PASSES,
                 along: runs::along::<F, X, N>,
                 across: runs::across::<F, X, N>,
                 merge: merge::<F, X::Lane, N>,

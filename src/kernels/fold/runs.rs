@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::{Block, Fold, Item, LOOKAHEAD, Monoid, Picks, Run, States};
+use super::{Block, Fold, Item, LOOKAHEAD, Monoid, Picks, Run, Source, States};
 use crate::array::Address;
 use crate::kernels::line::{LINE, Lane, Line, Stored};
 use crate::kernels::simd::{Level, dispatch, prefetch};
@@ -69,10 +69,8 @@ impl<'a, S: Level, X: Stored> Cursor<'a, S, X> {
 
     #[inline(always)]
     fn new(simd: S, block: &'a Block, group: usize, paired: bool) -> Self {
-        let rows = match block.bounds.get(group..group + 2) {
-            Some(bounds) => bounds[0]..bounds[1],
-            None => 0..block.rows,
-        };
+        let rows =
+            if group + 1 < block.bounds.len() { block.bounds[group]..block.bounds[group + 1] } else { 0..block.rows };
         let (x, y) = (block.x.start.step(group, block.x.group), block.y.start.step(group, block.y.group));
         Self { simd, block, x, y, rows, paired, element: PhantomData }
     }
@@ -159,6 +157,23 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Along<'_, S, X> {
         comparison.any()
     }
 
+    /// Stops at the first hit. Short runs are left to `reduce`, which has no branch to mispredict.
+    #[inline(always)]
+    fn first(&self, test: impl Fn(Item<S, X::Lane>) -> Lines<S, X>) -> Option<Positions<S, X>> {
+        let (Self(cursor), lanes) = (self, X::Lane::LANES);
+        let last = self.len().checked_sub(16 * lanes)? + 15 * lanes;
+        let mut index = 0;
+        loop {
+            let hits = test(self.item(index, true, cursor.position(0)));
+            if hits.any() || index == last {
+                return Some(
+                    cursor.position(cursor.block.position + (index + hits.first()?) * cursor.block.position_step),
+                );
+            }
+            index = last.min(index + lanes);
+        }
+    }
+
     #[inline(always)]
     fn reduce<M: Monoid, U: Lane, const N: usize>(
         &self,
@@ -169,16 +184,17 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Along<'_, S, X> {
         let stride = cursor.position(cursor.block.position_step.wrapping_mul(lanes));
         let ramp = Line::ramp(cursor.simd) * cursor.position(cursor.block.position_step);
         let mut position = cursor.position(cursor.block.position) + ramp;
-        let (mut even, mut index) = ([identity; N], 0);
-        if len >= 2 * lanes {
-            // Two accumulators hide the latency of `combine`.
-            let mut odd = even;
-            while index + 2 * lanes <= len {
+        let (mut totals, mut index) = ([identity; N], 0);
+        while index + 2 * lanes <= len {
+            // Two accumulators hide the latency of `combine`. Starting afresh now and then keeps sums accurate.
+            let (mut even, mut odd, end) = ([identity; N], [identity; N], len.min(index + 128 * lanes));
+            while index + 2 * lanes <= end {
                 combine::<M, _, _, N>(&mut even, terms(self.item(index, true, position)));
                 combine::<M, _, _, N>(&mut odd, terms(self.item(index + lanes, true, position + stride)));
                 (index, position) = (index + 2 * lanes, position + stride + stride);
             }
             combine::<M, _, _, N>(&mut even, odd);
+            combine::<M, _, _, N>(&mut totals, even);
         }
         while index < len {
             let present = Line::<S, U>::first_lanes(cursor.simd, lanes.min(len - index));
@@ -186,16 +202,16 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Along<'_, S, X> {
             for term in &mut last {
                 *term = present.select(*term, identity);
             }
-            combine::<M, _, _, N>(&mut even, last);
+            combine::<M, _, _, N>(&mut totals, last);
             (index, position) = (index + lanes, position + stride);
         }
-        for total in &mut even {
+        for total in &mut totals {
             *total = total.combine_lanes(
                 #[inline(always)]
                 |a, b| M::combine(a, b),
             );
         }
-        even
+        totals
     }
 }
 
@@ -207,23 +223,55 @@ struct Across<'a, S, X> {
 }
 
 impl<S: Level, X: Stored> Across<'_, S, X> {
+    /// Where a row's line starts in an operand.
     #[inline(always)]
-    fn item(&self, row: usize, position: Positions<S, X>) -> Item<S, X::Lane> {
-        let (cursor, block, column) = (self.cursor, self.cursor.block, self.lane * size_of::<X>());
-        let (at, ahead) = match self.picks {
-            // SAFETY: there is an index for each row, and `LOOKAHEAD` more.
-            Some(Picks(indices)) => unsafe { (*indices.add(row), *indices.add(row + LOOKAHEAD)) },
-            None => (row, row + cursor.len()),
+    fn address(&self, start: Address, source: &Source, row: usize) -> Address {
+        (start + self.lane * size_of::<X>()).step(row, source.row)
+    }
+
+    /// Whether whole lines can be read from all rows. Of gathered rows, any may be the last in memory.
+    #[inline(always)]
+    fn has_room(&self) -> bool {
+        let (cursor, block) = (self.cursor, self.cursor.block);
+        let fits = std::convert::identity(
+            #[inline(always)]
+            |start: Address, source: &Source| {
+                let last =
+                    self.address(start, source, if source.row < 0 { cursor.rows.start } else { cursor.rows.end - 1 });
+                last + Cursor::<S, X>::STRIDE <= source.end
+            },
+        );
+        self.picks.is_none() && fits(cursor.x, &block.x) && (!cursor.paired || fits(cursor.y, &block.y))
+    }
+
+    #[inline(always)]
+    fn item(&self, row: usize, has_room: bool, position: Positions<S, X>) -> Item<S, X::Lane> {
+        let (cursor, block) = (self.cursor, self.cursor.block);
+        let load = std::convert::identity(
+            #[inline(always)]
+            |start: Address, source: &Source, row: usize, ahead: usize| {
+                let from = self.address(start, source, row);
+                // The end of the line, as a row that is not aligned has one cache line more than it has vectors.
+                prefetch(self.address(start, source, ahead) + (Cursor::<S, X>::STRIDE - 1));
+                // SAFETY: `has_room` says that the line lies within the operand's span.
+                if has_room { unsafe { X::load(cursor.simd, from) } } else { cursor.load_within(from, source.end) }
+            },
+        );
+        let Some(Picks(indices)) = self.picks else {
+            let x = load(cursor.x, &block.x, row, row + cursor.len());
+            return Item {
+                x,
+                y: if cursor.paired { load(cursor.y, &block.y, row, row + cursor.len()) } else { x },
+                position,
+            };
         };
-        prefetch((cursor.x + column).step(ahead, block.x.row));
-        let x = cursor.load_within((cursor.x + column).step(at, block.x.row), block.x.end);
-        let y = match (cursor.paired, self.picks) {
-            (false, _) => x,
-            // SAFETY: there is a weight for each row.
-            (true, Some(_)) => x.like(unsafe { cursor.y.cast::<X::Lane>().add(row).read() }),
-            (true, None) => cursor.load_within((cursor.y + column).step(row, block.y.row), block.y.end),
-        };
-        Item { x, y, position }
+        // SAFETY: there is an index for each row and `LOOKAHEAD` more, and if paired a weight for each row.
+        unsafe {
+            let ahead = *indices.add(row + LOOKAHEAD);
+            prefetch(cursor.x.step(ahead, block.x.row));
+            let x = load(cursor.x, &block.x, *indices.add(row), ahead);
+            Item { x, y: if cursor.paired { x.like(cursor.y.cast::<X::Lane>().add(row).read()) } else { x }, position }
+        }
     }
 }
 
@@ -242,7 +290,7 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Across<'_, S, X> {
     fn head(&self) -> Lines<S, X> {
         match self.len() {
             0 => Line::splat(self.simd(), Default::default()),
-            _ => self.item(self.cursor.rows.start, self.cursor.position(0)).x,
+            _ => self.item(self.cursor.rows.start, false, self.cursor.position(0)).x,
         }
     }
 
@@ -261,16 +309,20 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Across<'_, S, X> {
         let stride = self.cursor.position(self.cursor.block.position_step);
         let mut position = self.cursor.position(self.cursor.block.position);
         let mut even = [Line::splat(self.simd(), M::identity::<U>()); N];
-        let mut odd = even;
-        while row + 2 <= end {
-            combine::<M, _, _, N>(&mut even, terms(self.item(row, position)));
-            combine::<M, _, _, N>(&mut odd, terms(self.item(row + 1, position + stride)));
-            (row, position) = (row + 2, position + stride + stride);
+        // A second accumulator hides latency, but costs few rows more than it saves them.
+        if end - row >= 12 && self.has_room() {
+            let mut odd = even;
+            while row + 2 <= end {
+                combine::<M, _, _, N>(&mut even, terms(self.item(row, true, position)));
+                combine::<M, _, _, N>(&mut odd, terms(self.item(row + 1, true, position + stride)));
+                (row, position) = (row + 2, position + stride + stride);
+            }
+            combine::<M, _, _, N>(&mut even, odd);
         }
-        if row < end {
-            combine::<M, _, _, N>(&mut even, terms(self.item(row, position)));
+        while row < end {
+            combine::<M, _, _, N>(&mut even, terms(self.item(row, false, position)));
+            (row, position) = (row + 1, position + stride);
         }
-        combine::<M, _, _, N>(&mut even, odd);
         even
     }
 }

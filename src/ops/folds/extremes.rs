@@ -22,6 +22,7 @@ impl<M, E, Tie: Monoid> Extreme<M, E, Tie> {
 
 impl<M: Monoid, E: Term, Tie: Monoid, T: Lane> Fold<T, 2> for Extreme<M, E, Tie> {
     const ORDERED: bool = true;
+    const PASSES: usize = 2;
 
     #[inline(always)]
     fn fold<S: Level>(run: &impl Run<S, T>, _: &Params) -> [Line<S, T>; 2] {
@@ -29,6 +30,15 @@ impl<M: Monoid, E: Term, Tie: Monoid, T: Lane> Fold<T, 2> for Extreme<M, E, Tie>
             #[inline(always)]
             |item| [E::of(item)],
         );
+        let wants_first = Tie::identity::<T::Int>() == T::Int::HIGHEST;
+        if wants_first
+            && let Some(first) = run.first(
+                #[inline(always)]
+                |item| E::of(item).equals(best) | E::of(item).nan(),
+            )
+        {
+            return [best, first.cast()];
+        }
         let [position] = run.reduce::<Tie, T::Int, 1>(
             #[inline(always)]
             |item| [Self::candidate(E::of(item), best, item.position)],
@@ -87,6 +97,8 @@ impl LogSumExp {
 }
 
 impl<T: Real> Fold<T, 3> for LogSumExp {
+    const PASSES: usize = 2;
+
     #[inline(always)]
     fn fold<S: Level>(run: &impl Run<S, T>, _: &Params) -> [Line<S, T>; 3] {
         let [largest] = run.reduce::<Max, T, 1>(

@@ -136,6 +136,8 @@ impl<T: Real> Fold<T, 5> for Cosine {
 pub struct Variance;
 
 impl<T: Real> Fold<T, 5> for Variance {
+    const PASSES: usize = 2;
+
     /// Two passes, the second of which also corrects the first one's rounding.
     #[inline(always)]
     fn fold<S: Level>(run: &impl Run<S, T>, _: &Params) -> [Line<S, T>; 5] {

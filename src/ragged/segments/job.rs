@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::Source;
 use crate::array::{Address, Arena, Axes, Offsets, View};
-use crate::engine::block::{self, Cascade, MAX_ROWS, RUN_BYTES};
+use crate::engine::block::{self, CACHED_BYTES, Cascade, MAX_ROWS};
 use crate::engine::linear::Linear;
 use crate::engine::{TILE, Tile, pool};
 use crate::error::Result;
@@ -19,7 +19,7 @@ use crate::ops::SegmentReducer;
 use crate::ragged::integers::{BATCH, Integers};
 use crate::ragged::rows::Rows;
 
-const MAX_TASKS: usize = 256;
+const MAX_TASKS: usize = 64;
 const PART_BYTES: usize = 128 << 10;
 /// The most segments that are folded in one call.
 const MAX_GROUPS: usize = 256;
@@ -122,7 +122,7 @@ impl<'a> Job<'a> {
         let packed =
             indices.is_none() && table.in_place.is_none_or(|x| x.row == (lanes * reducer.input.size()) as isize);
         let most_rows = if packed { block::max_packed_rows(reducer, lanes) } else { MAX_ROWS };
-        let piece_rows = (2 * RUN_BYTES / row_bytes).clamp(16, most_rows).min(block_rows);
+        let piece_rows = (2 * CACHED_BYTES / row_bytes).clamp(16, most_rows).min(block_rows);
         // Narrow rows fill a vector only side by side, which is done for one segment at a time.
         let short_rows = if packed && lanes > 1 {
             piece_rows.min(if 2 * row_bytes <= LINE { 96 } else { MAX_ROWS })
@@ -234,7 +234,7 @@ impl<'a> Job<'a> {
                 }
             }
         }
-        fold::Source { start: tile, end: tile + rows.len() * pitch, group: 0, row: pitch as isize }
+        fold::Source { start: tile, end: tile + TILE + LINE, group: 0, row: pitch as isize }
     }
 
     /// Finishes the states of consecutive segments into z.

@@ -2,6 +2,7 @@
 //! indices), and a reducer; [`Job`] runs any combination.
 
 mod job;
+mod scatter;
 mod source;
 mod unsorted;
 

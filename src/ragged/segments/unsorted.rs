@@ -2,6 +2,7 @@
 
 use super::Source;
 use super::job::{Empty, Job, Table};
+use super::scatter::Scatter;
 use crate::array::{Arena, DType, Shape, View};
 use crate::error::{Result, ensure};
 use crate::kernels::Params;
@@ -27,7 +28,7 @@ pub fn unsorted(call: &Call) -> Result {
     }
     let ids = Integers::new(call.input(1), arena)?;
     ids.check_within(i64::MIN..segments as i64)?;
-    if z.len == 0 {
+    if z.len == 0 || (Scatter { x, rows, ids, segments, reducer, arena }).run(z)? {
         return Ok(());
     }
     // A counter for each segment would let memory grow with the ids, so that is only for when they are few.
@@ -47,12 +48,9 @@ fn finite_extreme(reducer: SegmentReducer, dtype: DType) -> Empty {
         SegmentReducer::Min => 1.0,
         _ => return Empty::Identity,
     };
-    let state = Params::default();
-    match dtype {
-        DType::F16 => Empty::State(state.with(0, sign * half::f16::MAX.to_f32())),
-        DType::BF16 => Empty::State(state.with(0, sign * half::bf16::MAX.to_f32())),
-        DType::F32 => Empty::State(state.with(0, sign * f32::MAX)),
-        DType::F64 => Empty::State(state.with(0, f64::from(sign) * f64::MAX)),
+    match dtype.compute() {
+        DType::F32 => Empty::State(Params::default().with(0, (sign * dtype.largest_finite()) as f32)),
+        DType::F64 => Empty::State(Params::default().with(0, sign * dtype.largest_finite())),
         _ => Empty::Identity,
     }
 }

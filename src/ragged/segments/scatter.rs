@@ -1,0 +1,104 @@
+//! Unsorted segments of narrow rows, which cost less to combine into a table than to sort.
+//!
+//! Each part of the rows has a table of 64-bit values to itself, so sums stay accurate and independent of the threads.
+
+use crate::array::{Address, Arena, DType, Shape, View};
+use crate::engine::linear::Linear;
+use crate::engine::{self, TILE, Tile, pool};
+use crate::error::Result;
+use crate::kernels::number::Number;
+use crate::kernels::scatter;
+use crate::ops::SegmentReducer;
+use crate::ragged::integers::Integers;
+use crate::ragged::rows::Rows;
+
+const MAX_WIDTH: usize = 8;
+const MAX_PARTS: usize = 16;
+const PART_ROWS: usize = 16 << 10;
+
+pub struct Scatter<'a> {
+    pub x: &'a View<'a>,
+    pub rows: Rows<'a>,
+    /// All below `segments`.
+    pub ids: Integers<'a>,
+    pub segments: usize,
+    pub reducer: SegmentReducer,
+    pub arena: &'a Arena,
+}
+
+impl Scatter<'_> {
+    /// Writes z and returns true, unless the rows or the reducer do not suit this way.
+    pub fn run(&self, z: &View) -> Result<bool> {
+        match self.x.dtype {
+            _ if self.rows.width > MAX_WIDTH || self.segments > 2 * self.rows.count => Ok(false),
+            dtype if dtype.is_float() => self.run_as([-dtype.largest_finite(), dtype.largest_finite()], z),
+            DType::U64 => self.run_as([0, u64::MAX], z),
+            dtype if dtype.is_signed_integer() => self.run_as([!dtype.largest_integer(), dtype.largest_integer()], z),
+            dtype => self.run_as([0, dtype.largest_integer()], z),
+        }
+    }
+
+    /// The extreme values of x's dtype are what empty segments get.
+    fn run_as<T: Number>(&self, [lowest, highest]: [T; 2], z: &View) -> Result<bool> {
+        let is_nan = |value: T| value.partial_cmp(&value).is_none();
+        match self.reducer {
+            SegmentReducer::Sum => self.combine(T::from(false), None, T::plus, z),
+            SegmentReducer::Prod => self.combine(T::from(true), None, T::times, z),
+            SegmentReducer::Max => {
+                self.combine(T::LOWEST, Some(lowest), |a, b| if a < b || is_nan(b) { b } else { a }, z)
+            }
+            SegmentReducer::Min => {
+                self.combine(T::HIGHEST, Some(highest), |a, b| if a > b || is_nan(b) { b } else { a }, z)
+            }
+            _ => return Ok(false),
+        }?;
+        Ok(true)
+    }
+
+    fn combine<T: Number>(
+        &self,
+        identity: T,
+        if_empty: Option<T>,
+        combine: impl Fn(T, T) -> T + Sync + Copy,
+        z: &View,
+    ) -> Result {
+        let (Rows { count, width, .. }, arena, x) = (self.rows, self.arena, Linear::new(self.x, self.arena)?);
+        let ids = self.ids;
+        let length = count.div_ceil((count / PART_ROWS.max(8 * self.segments)).clamp(1, MAX_PARTS));
+        // One more row takes in the rows that are dropped.
+        let tables = arena.try_slice(count.div_ceil(length), |part| {
+            Ok((
+                part * length..count.min((part + 1) * length),
+                arena.unshared_slice((self.segments + 1) * width, identity)?,
+            ))
+        })?;
+        pool::for_each_mut(tables, count.saturating_mul(32 * width), |(rows, table)| {
+            let (mut tile, batch) = (Tile::EMPTY, TILE / 8 / width);
+            for start in rows.clone().step_by(batch) {
+                ids.with(start..rows.end.min(start + batch), |ids| {
+                    // SAFETY: there is a row for each id, and a tile holds a batch of them.
+                    let values = unsafe {
+                        let run = x.read_as(T::DTYPE, start * width, ids.len() * width, Tile::address(&mut tile));
+                        std::slice::from_raw_parts(run.cast(), ids.len() * width)
+                    };
+                    scatter::accumulate(ids, values, width, table, combine);
+                });
+            }
+        });
+        let ((_, total), others) = tables.split_first_mut().expect("there are rows");
+        for (_, table) in others {
+            total.iter_mut().zip(&**table).for_each(|(total, &value)| *total = combine(*total, value));
+        }
+        let total = &mut total[..z.len];
+        if let Some(fill) = if_empty.filter(|_| total.contains(&identity)) {
+            let seen = arena.slice(self.segments, |_| false)?;
+            ids.for_each_batch(0..count, |_, ids: &[i64]| {
+                ids.iter().filter(|&&id| id >= 0).for_each(|&id| seen[id as usize] = true);
+            });
+            total.chunks_mut(width).zip(&*seen).filter(|(_, seen)| !**seen).for_each(|(row, _)| row.fill(fill));
+        }
+        let results =
+            View { shape: Shape::c_order("z", T::DTYPE, z.extents, arena)?, data: Address::of(total.as_ptr()) };
+        engine::assign(&results, z, arena)
+    }
+}
