@@ -1,7 +1,6 @@
 # An outside host, which gets ndexec from a git URL, a folder or an installed tree.
 cmake_minimum_required(VERSION 3.21)
 project(host C CXX)
-enable_testing()
 
 if(DEFINED GIT_URL)
     include(FetchContent)

@@ -1,5 +1,6 @@
 //! A Rust host, which calls the exports as items of the crate.
 
 fn main() {
-    assert!(ndexec::ndx_opCount() > 0);
+    // SAFETY: the call takes no pointers.
+    assert!(unsafe { ndexec::ndx_opCount() } > 0);
 }
