@@ -683,23 +683,9 @@
 #define NDX_MAX_SHAPE_INFO_LENGTH 68
 
 /**
- * A set of axes, one bit each.
- */
-typedef struct Axes Axes;
-
-typedef struct Family Family;
-
-/**
  * A graph of ops, recorded once and committed any number of times. One thread may use it at a time.
  */
 typedef struct NdxGraph NdxGraph;
-
-typedef struct SegmentReducer SegmentReducer;
-
-/**
- * Where one operand of a block lies. Strides are in bytes; lanes are contiguous.
- */
-typedef struct Source Source;
 
 /**
  * What a call returns: `NDX_STATUS_OK`, or libnd4j's status number for the fault.
@@ -816,12 +802,6 @@ typedef struct NdxShape {
    */
   int64_t strides[NDX_MAX_RANK];
 } NdxShape;
-
-/**
- * A byte address in host or scratch memory. Making and moving one is safe; whoever dereferences it says why
- * that is sound.
- */
-typedef uint8_t *Address;
 
 
 

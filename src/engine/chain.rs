@@ -2,8 +2,9 @@
 
 use std::mem::MaybeUninit;
 
-use super::nest::{Patch, Window};
-use crate::array::{Address, View};
+use super::nest::{Loop, Slots, Walk, Window};
+use crate::array::{Address, Arena, View};
+use crate::error::Result;
 use crate::kernels::map::{Input, Mapper};
 use crate::kernels::{Params, cast, line::LINE, map};
 
@@ -48,10 +49,10 @@ impl Stage<'_> {
     /// # Safety
     /// As [`Mapper::run`].
     #[inline(always)]
-    pub unsafe fn run(&self, value: Input, operand: Input, to: Address, len: usize) {
+    pub unsafe fn run(&self, value: Input, operand: Input, to: Address, len: usize, ahead: Address) {
         let (x, y) = if self.reversed { (operand, value) } else { (value, operand) };
         // SAFETY: passed on from the caller.
-        unsafe { self.mapper.run(x, y, to, len, &self.params) }
+        unsafe { self.mapper.run(x, y, to, len, &self.params, ahead) }
     }
 }
 
@@ -69,14 +70,29 @@ pub fn cost(stages: &[Stage]) -> usize {
     stages.iter().map(|stage| usize::from(stage.mapper.cost) * stage.mapper.input.size()).sum()
 }
 
+/// Stages, with the walks of their operands through one nest.
+#[derive(Clone, Copy)]
+pub struct Chain<'a> {
+    pub stages: &'a [Stage<'a>],
+    walks: &'a [Option<Walk<'a>>],
+}
+
+impl<'a> Chain<'a> {
+    pub fn new(stages: &'a [Stage<'a>], loops: &[Loop], slots: Slots, arena: &'a Arena) -> Result<Self> {
+        let walk = |index: usize| stages[index].operand.map(|y| Walk::new(&y.view, loops, slots, arena)).transpose();
+        Ok(Self { stages, walks: arena.try_slice(stages.len(), walk)? })
+    }
+}
+
 /// The tiles of one thread. No window may have more than `TILE` bytes of any type that passes through them.
 pub struct Tiles {
     /// Holds the value so far, unless that is still in its array.
     value: Address,
     spare: Address,
     operand: Address,
-    /// What `operand` holds. A broadcast row is the same in window after window, and is expanded only once.
-    loaded: Option<(*const (), Patch)>,
+    /// The operand, start and counts of what `operand` holds. A broadcast row is the same in window after window, and
+    /// is expanded only once. An operand that is also z changes, but only in windows that are never read again.
+    loaded: (Address, Address, [usize; 4]),
 }
 
 impl Tiles {
@@ -85,7 +101,7 @@ impl Tiles {
     pub fn with<R>(run: impl FnOnce(&mut Self) -> R) -> R {
         let (mut value, mut spare, mut operand) = (Tile::EMPTY, Tile::EMPTY, Tile::EMPTY);
         let [value, spare, operand] = [&mut value, &mut spare, &mut operand].map(Tile::address);
-        run(&mut Self { value, spare, operand, loaded: None })
+        run(&mut Self { value, spare, operand, loaded: (Address::NULL, Address::NULL, [0; 4]) })
     }
 
     /// A tile to put a first value in.
@@ -93,35 +109,35 @@ impl Tiles {
         self.value
     }
 
-    /// The elements of a patch as one run.
+    /// An array's elements in the window, as one run.
     ///
     /// # Safety
-    /// The patch can be read.
-    #[inline]
-    pub unsafe fn load(&mut self, patch: &Patch) -> Address {
+    /// The walk and the window belong to one nest.
+    #[inline(always)]
+    pub unsafe fn load(&mut self, walk: &Walk, window: &Window) -> Address {
         // SAFETY: passed on from the caller.
-        unsafe { pack(patch, self.value) }
+        unsafe { pack(walk, window, self.value) }
     }
 
-    /// The operand's elements in the window, as one run or, if `may_repeat`, as a chunk that repeats.
+    /// As [`Tiles::load`], cast, and as a chunk that repeats if it is one element and `may_repeat`.
     ///
     /// # Safety
-    /// The window belongs to a nest that was planned for the operand.
-    #[inline]
-    pub unsafe fn load_operand(&mut self, operand: &Operand, window: &Window, may_repeat: bool) -> Input {
-        let patch = window.locate(&operand.view);
-        if operand.cast.is_none() && patch.is_packed() {
-            return Input::run(patch.start);
+    /// As [`Tiles::load`].
+    #[inline(always)]
+    pub unsafe fn load_operand(&mut self, operand: &Operand, walk: &Walk, window: &Window, may_repeat: bool) -> Input {
+        let (start, repeats) = (window.start_of(walk), may_repeat && walk.constant);
+        if walk.packed && operand.cast.is_none() {
+            return Input::run(start);
         }
-        let repeats = may_repeat && patch.is_one_element();
-        // An operand that is also z changes, but only in windows that are never read again.
-        if self.loaded.replace((std::ptr::from_ref(operand).cast(), patch)) != self.loaded {
+        let wanted = (Address::of(operand), start, window.counts);
+        if std::mem::replace(&mut self.loaded, wanted) != wanted {
             let raw = if operand.cast.is_some() { self.spare } else { self.operand };
-            // SAFETY: the patch lies in the operand, and a tile holds a window or a chunk.
+            // SAFETY: passed on from the caller, and a tile holds a window or a chunk.
             unsafe {
-                let (raw, len) = match repeats {
-                    true => (map::repeat(operand.view.dtype.size(), patch.start, raw), map::CHUNK),
-                    false => (pack(&patch, raw), window.len()),
+                let (raw, len) = if repeats {
+                    (map::repeat(walk.size, start, raw), map::CHUNK)
+                } else {
+                    (pack(walk, window, raw), window.len())
                 };
                 if let Some(mapper) = &operand.cast {
                     cast::run(mapper, raw, self.operand, len);
@@ -135,21 +151,26 @@ impl Tiles {
     /// stage to write it.
     ///
     /// # Safety
-    /// The window belongs to a nest that was planned for the stages, and `value` and `to` hold its elements.
-    #[inline]
-    pub unsafe fn apply(
-        &mut self,
-        stages: &[Stage],
-        window: &Window,
-        mut value: Address,
-        to: Option<Address>,
-    ) -> Address {
-        for (index, stage) in stages.iter().enumerate() {
+    /// The chain and the window belong to one nest, and `value` and `to` hold the window's elements.
+    #[inline(always)]
+    pub unsafe fn apply(&mut self, chain: &Chain, window: &Window, mut value: Address, to: Option<Address>) -> Address {
+        let (len, Some(last)) = (window.len(), chain.stages.len().checked_sub(1)) else { return value };
+        let next_window = value + (len * chain.stages[0].mapper.input.size()).min(TILE);
+        for (index, (stage, walk)) in chain.stages.iter().zip(chain.walks).enumerate() {
+            // Each stage prefetches what the next will need, so that memory stays busy while others compute.
+            let ahead = match chain.walks.get(index + 1) {
+                Some(Some(next)) if next.packed => window.start_of(next),
+                Some(_) => to.unwrap_or(next_window),
+                None => next_window,
+            };
             // SAFETY: passed on from the caller. The result goes to a tile that neither input is in.
             unsafe {
-                let operand = stage.operand.map(|operand| self.load_operand(operand, window, true));
-                let result = to.filter(|_| index + 1 == stages.len()).unwrap_or(self.spare);
-                stage.run(Input::run(value), operand.unwrap_or(Input::run(value)), result, window.len());
+                let operand = match (stage.operand, walk) {
+                    (Some(operand), Some(walk)) => self.load_operand(operand, walk, window, true),
+                    _ => Input::run(value),
+                };
+                let result = to.filter(|_| index == last).unwrap_or(self.spare);
+                stage.run(Input::run(value), operand, result, len, ahead);
                 value = result;
             }
             std::mem::swap(&mut self.value, &mut self.spare);
@@ -157,28 +178,31 @@ impl Tiles {
         value
     }
 
-    /// Passes a run through the stages into a patch.
+    /// Passes a run through the stages into z.
     ///
     /// # Safety
-    /// As [`Tiles::apply`], and the patch can be written.
-    #[inline]
-    pub unsafe fn apply_into(&mut self, stages: &[Stage], window: &Window, value: Address, to: &Patch) {
+    /// As [`Tiles::apply`], and z's elements in the window can be written.
+    #[inline(always)]
+    pub unsafe fn apply_into(&mut self, chain: &Chain, window: &Window, value: Address, z: &Walk) {
+        let start = window.start_of(z);
         // SAFETY: passed on from the caller.
         unsafe {
-            let result = self.apply(stages, window, value, to.is_packed().then_some(to.start));
-            if result != to.start {
-                to.packed_at(result).copy_to(to);
+            let result = self.apply(chain, window, value, z.packed.then_some(start));
+            if result != start {
+                let to = window.locate(z);
+                to.packed_at(result).copy_to(&to);
             }
         }
     }
 }
 
-#[inline]
-unsafe fn pack(patch: &Patch, tile: Address) -> Address {
-    if patch.is_packed() {
-        return patch.start;
+#[inline(always)]
+unsafe fn pack(walk: &Walk, window: &Window, tile: Address) -> Address {
+    if walk.packed {
+        return window.start_of(walk);
     }
-    // SAFETY: the caller vouches for the patch, and a tile holds a window.
+    let patch = window.locate(walk);
+    // SAFETY: the caller vouches for the walk, and a tile holds a window.
     unsafe { patch.copy_to(&patch.packed_at(tile)) };
     tile
 }

@@ -1,7 +1,7 @@
 //! Element-wise passes.
 
-use super::chain::{self, Stage, TILE, Tiles};
-use super::nest::{self, Loop, NO_LOOP, Slots, Window};
+use super::chain::{self, Chain, Stage, TILE, Tiles};
+use super::nest::{self, Loop, NO_LOOP, Slots, Walk, Window};
 use super::pool;
 use crate::array::{Arena, Axes, View};
 use crate::error::Result;
@@ -14,9 +14,9 @@ const UNTILED_BYTES: usize = 32 << 10;
 
 /// `z = stages(x)`, window by window. x and z have the same extents, and the operands broadcast to them.
 pub struct Map<'a> {
-    x: View<'a>,
-    stages: &'a [Stage<'a>],
-    z: View<'a>,
+    x: Walk<'a>,
+    chain: Chain<'a>,
+    z: Walk<'a>,
     loops: &'a [Loop],
     slots: Slots,
     pub work: usize,
@@ -47,7 +47,8 @@ impl<'a> Map<'a> {
                 .all(|y| y.view.len == 1 || (y.cast.is_none() && streams(&y.view)));
         let slots = cut(loops, if untiled { UNTILED_BYTES } else { TILE } / size, transposed, TRANSPOSED_BYTES / size);
         let work = x.len.saturating_mul(x.dtype.size() + chain::cost(stages));
-        Ok(Self { x, stages, z, loops, slots, work })
+        let (x, z) = (Walk::new(&x, loops, slots, arena)?, Walk::new(&z, loops, slots, arena)?);
+        Ok(Self { x, chain: Chain::new(stages, loops, slots, arena)?, z, loops, slots, work })
     }
 
     pub fn run(&self) {
@@ -56,15 +57,14 @@ impl<'a> Map<'a> {
                 let mut window = Window::new(self.loops, self.slots);
                 for index in claims {
                     window.seek(0..self.loops.len(), index);
-                    let (x, z) = (window.locate(&self.x), window.locate(&self.z));
                     // SAFETY: the nest was planned for these views, z overlaps no input unless it coincides with it,
                     // and each window falls to one thread.
                     unsafe {
-                        if !self.stages.is_empty() {
-                            let value = tiles.load(&x);
-                            tiles.apply_into(self.stages, &window, value, &z);
-                        } else if x.start != z.start {
-                            x.copy_to(&z);
+                        if !self.chain.stages.is_empty() {
+                            let value = tiles.load(&self.x, &window);
+                            tiles.apply_into(&self.chain, &window, value, &self.z);
+                        } else if window.start_of(&self.x) != window.start_of(&self.z) {
+                            window.locate(&self.x).copy_to(&window.locate(&self.z));
                         }
                     }
                 }

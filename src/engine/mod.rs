@@ -6,6 +6,7 @@ pub mod block;
 mod chain;
 mod compile;
 pub mod forms;
+mod helpers;
 mod join;
 pub mod linear;
 mod map;

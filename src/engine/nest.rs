@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use crate::array::{Address, Axes, List, MAX_RANK, View};
+use crate::array::{Address, Arena, Axes, List, MAX_RANK, View};
+use crate::error::Result;
 use crate::kernels::copy::{self, Axis};
 
 /// One or more axes that every operand steps through evenly.
@@ -126,22 +127,53 @@ impl<'a> Window<'a> {
         self.loops.iter().zip(&self.starts).skip(first).map(|(each, start)| each.position_step * start).sum()
     }
 
-    #[inline]
-    pub fn locate(&self, view: &View) -> Patch {
-        let mut start = view.data;
-        for (each, &index) in self.loops.iter().zip(&self.starts) {
-            start = start.step(index, view.step(each.axis));
+    #[inline(always)]
+    pub fn start_of(&self, walk: &Walk) -> Address {
+        walk.steps.iter().zip(&self.starts).fold(walk.data, |start, (&step, &index)| start.step(index, step))
+    }
+
+    #[inline(always)]
+    pub fn locate(&self, walk: &Walk) -> Patch {
+        Patch { start: self.start_of(walk), strides: walk.strides, counts: self.counts, size: walk.size }
+    }
+}
+
+/// How one array moves through a nest.
+#[derive(Clone, Copy)]
+pub struct Walk<'a> {
+    data: Address,
+    /// In bytes, for each loop and for each slot.
+    steps: &'a [isize],
+    strides: [isize; 4],
+    pub size: usize,
+    /// Whether its elements are one run in every window.
+    pub packed: bool,
+    /// Whether it has just one element in every window.
+    pub constant: bool,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(view: &View, loops: &[Loop], slots: Slots, arena: &'a Arena) -> Result<Self> {
+        let (steps, size) = (&*arena.slice(loops.len(), |index| view.step(loops[index].axis))?, view.dtype.size());
+        let (mut packed, mut constant, mut run, mut whole) = (true, true, size as isize, true);
+        for &slot in slots.iter().rev().filter(|&&slot| loops.get(slot).is_some_and(|each| each.block > 1)) {
+            packed &= whole && steps[slot] == run;
+            constant &= steps[slot] == 0;
+            (run, whole) = (run * loops[slot].block as isize, loops[slot].windows == 1);
         }
-        let mut strides = [0; 4];
-        for (stride, &slot) in strides.iter_mut().zip(&self.slots) {
-            *stride = self.loops.get(slot).map_or(0, |each| view.step(each.axis));
-        }
-        Patch { start, strides, counts: self.counts, size: view.dtype.size() }
+        Ok(Self {
+            data: view.data,
+            steps,
+            strides: slots.map(|slot| steps.get(slot).copied().unwrap_or(0)),
+            size,
+            packed,
+            constant,
+        })
     }
 }
 
 /// The elements of one array in a window.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Patch {
     pub start: Address,
     strides: [isize; 4],
@@ -175,16 +207,6 @@ impl Patch {
             count *= self.counts[slot];
         }
         Some(stride)
-    }
-
-    #[inline]
-    pub fn is_packed(&self) -> bool {
-        self.stride_of(0..4, self.size as isize) == Some(self.size as isize)
-    }
-
-    #[inline]
-    pub fn is_one_element(&self) -> bool {
-        self.stride_of(0..4, 0) == Some(0)
     }
 
     /// # Safety

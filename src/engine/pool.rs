@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::ptr::null_mut;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+use super::helpers::Helpers;
 use crate::error::{Result, ensure};
 
 const MAX_THREADS: usize = 1024;
@@ -20,8 +20,6 @@ const WORK_PER_THREAD: usize = 192 << 10;
 static THREADS: AtomicUsize = AtomicUsize::new(0);
 /// Threads that are working on large calls now, callers included.
 static BUSY: AtomicUsize = AtomicUsize::new(0);
-/// Built on first use. Behind a pointer so that a forked child can abandon it, locked or not.
-static POOL: AtomicPtr<Mutex<Option<rayon::ThreadPool>>> = AtomicPtr::new(null_mut());
 
 pub fn threads() -> usize {
     if THREADS.load(Relaxed) == 0 {
@@ -46,7 +44,7 @@ pub fn set_threads(count: i32) -> Result {
 
 /// For the child of a `fork`, which has none of its parent's other threads.
 pub fn forget_helpers() {
-    POOL.store(null_mut(), Relaxed);
+    Helpers::forget();
     BUSY.store(0, Relaxed);
 }
 
@@ -131,7 +129,8 @@ impl Iterator for Claims<'_> {
 
 type Worker<'a> = dyn Fn(Claims) + Sync + 'a;
 
-struct Job {
+/// A call's tasks, as helpers see them.
+pub struct Job {
     /// Borrowed from the caller, and so used only by those counted in `inside`.
     worker: &'static Worker<'static>,
     shares: Vec<Share>,
@@ -149,9 +148,11 @@ impl Job {
         self.inside.fetch_sub(1, Release);
     }
 
-    fn help(&self, own: usize) {
-        if self.inside.fetch_update(Acquire, Relaxed, |count| (count > 0).then_some(count + 1)).is_ok() {
-            self.work(own);
+    /// Joins in, unless the job is over or has all the threads that it was granted.
+    pub fn help(&self, helper: usize) {
+        let enter = |count| (1..self.shares.len()).contains(&count).then_some(count + 1);
+        if self.inside.fetch_update(Acquire, Relaxed, enter).is_ok() {
+            self.work(1 + helper % (self.shares.len() - 1));
         }
     }
 }
@@ -162,7 +163,7 @@ fn share_between(wanted: usize, tasks: usize, worker: &Worker) {
     let grant = |busy: usize| wanted.min(limit.saturating_sub(busy)).max(1);
     let granted = grant(BUSY.fetch_update(Relaxed, Relaxed, |busy| Some(busy + grant(busy))).unwrap_or(0));
     let bound = |share: usize| (tasks as u128 * share as u128 / granted as u128) as usize;
-    let batch = tasks.div_ceil(granted * 32);
+    let batch = tasks.div_ceil(granted * 16);
     let job = Arc::new(Job {
         // SAFETY: this function returns only once `inside` is 0, after which nobody uses the reference.
         worker: unsafe { std::mem::transmute::<&Worker, &'static Worker<'static>>(worker) },
@@ -171,42 +172,19 @@ fn share_between(wanted: usize, tasks: usize, worker: &Worker) {
         panicked: false.into(),
     });
     if granted > 1 {
-        with_pool(limit - 1, |pool| {
-            for own in 1..granted {
-                let job = Arc::clone(&job);
-                pool.spawn(move || job.help(own));
-            }
-        });
+        Helpers::get().offer(&job, granted - 1, limit - 1);
     }
     job.work(0);
     // Helpers are at most one batch from the end, which is sooner than a sleeping thread wakes.
     for spins in 0usize.. {
         match job.inside.load(Acquire) {
             0 => break,
-            _ if spins < 1 << 10 => std::hint::spin_loop(),
+            _ if spins < 1 << 12 => std::hint::spin_loop(),
             _ => std::thread::yield_now(),
         }
     }
     BUSY.fetch_sub(granted, Relaxed);
     if job.panicked.load(Relaxed) {
         resume_unwind(Box::new("a kernel panicked"));
-    }
-}
-
-/// Does nothing if the threads cannot be created: the caller then works alone.
-fn with_pool(helpers: usize, spawn: impl FnOnce(&rayon::ThreadPool)) {
-    if POOL.load(Acquire).is_null() {
-        // The loser of a race leaks an empty mutex, once.
-        let _ = POOL.compare_exchange(null_mut(), Box::leak(Box::default()), AcqRel, Acquire);
-    }
-    // SAFETY: the pointer is to a leaked box, and is cleared only in a child process that has just one thread.
-    let Ok(mut pool) = unsafe { &*POOL.load(Acquire) }.try_lock() else { return };
-    if pool.as_ref().is_none_or(|pool| pool.current_num_threads() != helpers) {
-        let builder =
-            rayon::ThreadPoolBuilder::new().num_threads(helpers).thread_name(|index| format!("ndexec-{index}"));
-        *pool = builder.start_handler(|_| crate::error::QUIET.set(true)).build().ok();
-    }
-    if let Some(pool) = &*pool {
-        spawn(pool);
     }
 }

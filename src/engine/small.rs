@@ -55,7 +55,7 @@ impl<'a> SmallMap<'a> {
                     Some(Operand { view, cast: None }) if view.len > 1 => Input::run(view.data),
                     Some(y) => prepare(y, result, operand),
                 };
-                stage.run(Input::run(value), y, to, self.len);
+                stage.run(Input::run(value), y, to, self.len, to);
             }
             (value, stages, result, spare) = (to, rest, spare, result);
         }
@@ -128,7 +128,8 @@ impl<'a> SmallReduce<'a> {
         let states = block::states_in(Tile::address(&mut tile), self.reducer);
         // SAFETY: the inputs are dense with these extents, and the states fit a tile and z.
         unsafe {
-            let block = Block { x, y, groups, rows, lanes, position: 0, position_step: 1, bounds: &[], params };
+            let block =
+                Block { x, y, groups, rows, lanes, position: 0, position_step: 1, ahead: 0, bounds: &[], params };
             block::fold(self.reducer, &block, states);
             (self.reducer.finish)(states, groups * lanes, rows, params, self.z);
         }
@@ -182,7 +183,7 @@ pub fn map(entry: Entry, x: &Dense, y: Option<&Dense>, z: &Dense) -> Option<()> 
             }
             _ => Input::run(other.data),
         };
-        Stage { reversed: swapped, ..Stage::cast(mapper) }.run(Input::run(x.data), operand, z.data, x.len);
+        Stage { reversed: swapped, ..Stage::cast(mapper) }.run(Input::run(x.data), operand, z.data, x.len, z.data);
     }
     Some(())
 }

@@ -192,9 +192,20 @@ unsafe fn fill<T: Copy>(outer: Axis, len: usize, from: Address, to: Address) {
             }
         }
     }
+    /// With nothing between the rows, the compiler fills several with each shuffle.
+    #[inline(always)]
+    unsafe fn repeat<T: Copy, const N: usize>(rows: usize, from: Address, to: Address) {
+        for row in 0..rows {
+            // SAFETY: both belong to the box.
+            unsafe { to.cast::<[T; N]>().add(row).write([from.cast::<T>().add(row).read(); N]) };
+        }
+    }
+    let packed = (outer.from, outer.to) == (size_of::<T>() as isize, (len * size_of::<T>()) as isize);
     // SAFETY: passed on from the caller. Unit axes are gone, so rows have at least two elements.
     dispatch!(|_| unsafe {
         match len {
+            2 if packed => repeat::<T, 2>(outer.count, from, to),
+            3 if packed => repeat::<T, 3>(outer.count, from, to),
             ..4 => pieces::<T, 2>(outer, len, from, to),
             4..8 => pieces::<T, 4>(outer, len, from, to),
             8..16 => pieces::<T, 8>(outer, len, from, to),

@@ -231,7 +231,7 @@ impl<S: Simd, T: Lane> Line<S, T> {
 
     #[inline(always)]
     pub fn nan(self) -> Self {
-        !self.equals(self)
+        Self::of_bytes(T::mask_bytes(self.vector().simd_ne(self.vector())))
     }
 
     /// Takes `yes` where this comparison held, and `no` elsewhere.
@@ -253,18 +253,17 @@ impl<S: Simd, T: Lane> Line<S, T> {
         if bits == 0 { None } else { Some(bits.trailing_zeros() as usize / size_of::<T>()) }
     }
 
-    /// NaN if either is. Only `other` needs the test, which keeps it out of an accumulator's dependency chain.
+    /// NaN if either is. On a NaN, x86 gives its second operand and NEON a NaN, so only `other` needs a test, which
+    /// keeps that out of an accumulator's dependency chain.
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
-        let (a, b) = (self.vector(), other.vector());
-        if T::DTYPE.is_float() { Self::of(a.simd_lt(b).select(b, a)) | other.nan() } else { Self::of(a.max(b)) }
+        Self::of(other.vector().max(self.vector())) | other.nan()
     }
 
     /// As [`Line::max`].
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
-        let (a, b) = (self.vector(), other.vector());
-        if T::DTYPE.is_float() { Self::of(b.simd_lt(a).select(b, a)) | other.nan() } else { Self::of(a.min(b)) }
+        Self::of(other.vector().min(self.vector())) | other.nan()
     }
 
     /// Wraps for the most negative integer.

@@ -1,7 +1,10 @@
 //! Element-wise loops.
 
+use std::mem::MaybeUninit;
+
 use super::Params;
-use super::simd::{Careful, Mode, dispatch};
+use super::line::LINE;
+use super::simd::{Careful, Mode, dispatch, prefetch};
 use crate::array::{Address, DType, Element};
 
 /// Elements that a kernel handles at once. It reads a chunk before it writes one, so z may be x or y.
@@ -69,6 +72,8 @@ pub struct Chunks<'a> {
     z: Address,
     count: usize,
     params: &'a Params,
+    /// Memory to prefetch, at the pace at which x is read.
+    ahead: Address,
 }
 
 impl Chunks<'_> {
@@ -83,8 +88,12 @@ impl Chunks<'_> {
     ) {
         let (mut x, mut y, mut z) = (self.x.start, self.y.start, self.z);
         let (x_stride, y_stride) = (self.x.stride(size_of::<X>()), self.y.stride(size_of::<X>()));
-        let params = *self.params;
+        let (params, mut ahead) = (*self.params, self.ahead);
         for _ in 0..self.count {
+            for line in 0..(CHUNK * size_of::<X>()).div_ceil(LINE) {
+                prefetch(ahead + line * LINE);
+            }
+            ahead = ahead + CHUNK * size_of::<X>();
             // SAFETY: `Mapper::run` passes only whole chunks, and z is borrowed only once the inputs are copied.
             unsafe { compute(&x.cast::<[X; CHUNK]>().read(), &y.cast::<[X; CHUNK]>().read(), &mut *z.cast(), &params) };
             (x, y, z) = (x + x_stride, y + y_stride, z + CHUNK * size_of::<Z>());
@@ -111,31 +120,34 @@ impl Mapper {
     ///
     /// # Safety
     /// The operands have `len` elements of the kernel's types, and z overlaps no input unless it is that input.
-    #[inline]
-    pub unsafe fn run(&self, x: Input, y: Input, z: Address, len: usize, params: &Params) {
-        let chunks = Chunks { x, y, z, count: len / CHUNK, params };
+    #[inline(always)]
+    pub unsafe fn run(&self, x: Input, y: Input, z: Address, len: usize, params: &Params, ahead: Address) {
+        let chunks = Chunks { x, y, z, count: len / CHUNK, params, ahead };
         // SAFETY: passed on from the caller.
-        unsafe {
-            (self.chunks)(&chunks);
-            if len % CHUNK != 0 {
-                self.run_tail(&chunks, len % CHUNK);
-            }
-        }
+        unsafe { if len.is_multiple_of(CHUNK) { (self.chunks)(&chunks) } else { self.run_with_tail(&chunks, len) } }
     }
 
-    /// Runs the same code on a padded copy, so that no kernel needs a scalar loop and tails get the same bits.
+    /// The tail goes through the same code as one more chunk, so that no kernel needs a scalar loop and every
+    /// element gets the same bits. That chunk is the last `CHUNK` elements, or a padded copy if there are fewer.
     #[inline(never)]
-    unsafe fn run_tail(&self, body: &Chunks, len: usize) {
-        let (input, output) = (self.input.size(), self.output.size());
-        let mut buffers: [ChunkBuffer; 3] = [[0; CHUNK]; 3];
+    unsafe fn run_with_tail(&self, body: &Chunks, len: usize) {
+        let (input, output, skipped) = (self.input.size(), self.output.size(), len.saturating_sub(CHUNK));
+        let mut buffers = [MaybeUninit::<ChunkBuffer>::uninit(); 3];
         let [x, y, z] = buffers.each_mut().map(|buffer| Address::of(buffer.as_mut_ptr()));
-        // SAFETY: `len` elements follow the whole chunks, and the buffers hold a chunk each.
+        // SAFETY: the operands have `len` elements, and the buffers hold a chunk each.
         unsafe {
-            for (operand, buffer) in [(body.x, x), (body.y, y)] {
-                super::copy::bytes(operand.start + body.count * operand.stride(input), buffer, len * input);
-            }
-            (self.chunks)(&Chunks { x: Input::run(x), y: Input::run(y), z, count: 1, params: body.params });
-            super::copy::bytes(z, body.z + body.count * CHUNK * output, len * output);
+            let last_chunk = |operand: Input, buffer: Address| {
+                if operand.repeats || len > CHUNK {
+                    return Input::run(operand.start + if operand.repeats { 0 } else { skipped * input });
+                }
+                buffer.cast::<ChunkBuffer>().write([0; CHUNK]);
+                super::copy::bytes(operand.start, buffer, len * input);
+                Input::run(buffer)
+            };
+            // It comes first, while the inputs that it shares with the body are still as they were.
+            (self.chunks)(&Chunks { x: last_chunk(body.x, x), y: last_chunk(body.y, y), z, count: 1, ..*body });
+            (self.chunks)(body);
+            super::copy::bytes(z, body.z + skipped * output, (len - skipped) * output);
         }
     }
 }

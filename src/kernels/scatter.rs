@@ -4,8 +4,27 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, i64x8, u8x64};
 
 use super::copy::with_mover;
+use super::line::Lane;
 use super::simd::{dispatch, prefetch};
 use crate::array::Address;
+
+/// Ids that are read before any of their stores is made. A load that follows a store whose address is still unknown
+/// must wait or risk a replay, so alternating the two is several times slower.
+const GROUP: usize = 8;
+
+/// Visits ids with their indices, a group at a time.
+#[inline(always)]
+fn for_each_id<T: Copy>(ids: &[T], mut visit: impl FnMut(usize, T)) {
+    let (groups, rest) = ids.as_chunks::<GROUP>();
+    for (group, &ids) in groups.iter().enumerate() {
+        for (index, id) in ids.into_iter().enumerate() {
+            visit(group * GROUP + index, id);
+        }
+    }
+    for (index, &id) in rest.iter().enumerate() {
+        visit(groups.len() * GROUP + index, id);
+    }
+}
 
 /// The least and greatest value, or `(MAX, MIN)` of none.
 pub fn bounds<T: Ord + Copy + num_traits::Bounded>(values: &[T]) -> (T, T) {
@@ -42,25 +61,31 @@ pub fn rises<T: num_traits::PrimInt + num_traits::WrappingSub>(ids: &[T], max_st
 }
 
 /// Writes the indices at which an id differs from the one before, and returns how many there are.
-pub fn changes<T: Copy + PartialEq>(ids: &[T], found: &mut [u16]) -> usize {
+/// The ids never fall.
+pub fn changes<T: Lane>(ids: &[T], found: &mut [u16]) -> usize {
     dispatch!(|simd| {
         let (mut count, mut start) = (0, 1);
-        while start < ids.len() {
-            let len = (ids.len() - start).min(64);
-            let mut differs = [0u8; 64];
-            match (ids[start - 1..].first_chunk::<64>(), ids[start..].first_chunk::<64>()) {
-                (Some(before), Some(after)) => (0..64).for_each(
-                    #[inline(always)]
-                    |at| differs[at] = (before[at] != after[at]).into(),
-                ),
-                _ => (0..len).for_each(|at| differs[at] = (ids[start + at - 1] != ids[start + at]).into()),
+        while let Some(window) = ids.get(start - 1..).and_then(<[T]>::first_chunk::<65>) {
+            let mut same = u64::MAX;
+            if window[0] != window[64] {
+                same = 0;
+                for at in (0..64).step_by(T::LANES) {
+                    let load = std::convert::identity(
+                        #[inline(always)]
+                        |at: usize| T::Vector::from_slice(simd, &window[at..at + T::LANES]),
+                    );
+                    same |= load(at).simd_eq(load(at + 1)).to_bitmask() << at;
+                }
             }
-            let mut bits = u8x64::load_array(simd, differs).simd_eq(1).to_bitmask();
-            while bits != 0 {
-                found[count] = (start as u32 + bits.trailing_zeros()) as u16;
-                (count, bits) = (count + 1, bits & (bits - 1));
+            while same != u64::MAX {
+                found[count] = (start as u32 + same.trailing_ones()) as u16;
+                (count, same) = (count + 1, same | (same + 1));
             }
-            start += len;
+            start += 64;
+        }
+        for at in start..ids.len() {
+            found[count] = at as u16;
+            count += usize::from(ids[at] != ids[at - 1]);
         }
         count
     })
@@ -86,9 +111,7 @@ pub fn count(ids: &[i32], counts: &mut [usize]) {
             }
         }
     });
-    for &id in rest {
-        counts[id as usize] += 1;
-    }
+    for_each_id(rest, |_, id| counts[id as usize] += 1);
 }
 
 /// Appends each row of `size` bytes at `rows` to the cursor that its id picks.
@@ -109,12 +132,25 @@ pub unsafe fn deal(ids: &[i32], rows: Address, size: usize, cursors: &mut [Addre
             }
         }
         with_mover!(size, |mover| {
-            for (index, &id) in ids.iter().enumerate().skip(done) {
+            let mut claim = |id: i32| {
                 let cursor = cursors.get_unchecked_mut(id as usize);
-                let to = std::mem::replace(cursor, *cursor + size);
-                // Too many streams for the hardware to follow.
-                prefetch(to + 2 * size.max(64));
-                mover(rows + index * size, to);
+                std::mem::replace(cursor, *cursor + size)
+            };
+            let ((groups, rest), mut from) = (ids[done..].as_chunks::<GROUP>(), rows + done * size);
+            for &group in groups {
+                let mut targets = [Address::NULL; GROUP];
+                for at in 0..GROUP {
+                    targets[at] = claim(group[at]);
+                }
+                for to in targets {
+                    // Too many streams for the hardware to follow.
+                    prefetch(to + 2 * size.max(64));
+                    mover(from, to);
+                    from = from + size;
+                }
+            }
+            for (index, &id) in rest.iter().enumerate() {
+                mover(from + index * size, claim(id));
             }
         })
     })
@@ -156,14 +192,18 @@ pub unsafe fn place(indices: &[i64], rows: Address, size: usize, table: Address,
     // SAFETY: passed on from the caller, and the sink holds the short rows that go there.
     dispatch!(|_| unsafe {
         with_mover!(size, |mover| {
-            for (row, &index) in indices.iter().enumerate() {
-                let (hit, to) =
-                    ((index as usize).wrapping_sub(wanted.start) < wanted.len(), table + index as usize * size);
-                // Copying a short row to nowhere is cheaper than a branch that cannot be predicted.
-                if size <= 32 || hit {
-                    mover(rows + row * size, std::hint::select_unpredictable(hit, to, sink));
-                }
-            }
+            for_each_id(
+                indices,
+                #[inline(always)]
+                |row, index| {
+                    let (hit, to) =
+                        ((index as usize).wrapping_sub(wanted.start) < wanted.len(), table + index as usize * size);
+                    // Copying a short row to nowhere is cheaper than a branch that cannot be predicted.
+                    if size <= 32 || hit {
+                        mover(rows + row * size, std::hint::select_unpredictable(hit, to, sink));
+                    }
+                },
+            );
         })
     })
 }
@@ -189,10 +229,17 @@ pub fn accumulate<T: Copy>(ids: &[i64], rows: &[T], width: usize, table: &mut [T
     #[inline(always)]
     fn run<T: Copy>(ids: &[i64], rows: &[T], width: usize, table: &mut [T], combine: impl Fn(T, T) -> T) {
         let last = table.len() / width - 1;
-        for (&id, row) in ids.iter().zip(rows.chunks_exact(width)) {
-            let totals = &mut table[(id as usize).min(last) * width..][..width];
-            totals.iter_mut().zip(row).for_each(|(total, &value)| *total = combine(*total, value));
-        }
+        for_each_id(
+            ids,
+            #[inline(always)]
+            |row, id| {
+                let totals = &mut table[(id as usize).min(last) * width..][..width];
+                totals
+                    .iter_mut()
+                    .zip(&rows[row * width..][..width])
+                    .for_each(|(total, &value)| *total = combine(*total, value));
+            },
+        );
     }
     // A constant width leaves no inner loop.
     match width {

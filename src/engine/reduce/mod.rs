@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use self::layout::Layout;
 use super::block::{self, Cascade};
-use super::chain::{self, Operand, Stage, TILE, Tiles};
-use super::nest::{self, Patch, Window};
+use super::chain::{self, Chain, Operand, Stage, TILE, Tiles};
+use super::nest::{self, Walk, Window};
 use super::pool;
 use crate::array::{Address, Arena, Axes, View};
 use crate::error::Result;
@@ -39,10 +39,12 @@ pub struct Reduction<'a> {
 /// panels, the blocks of each are grouped into *parts*. All of that depends on the shapes alone, so the order of
 /// every addition does too, and threads only decide who does which task.
 pub struct Reduce<'a> {
-    x: View<'a>,
-    before: &'a [Stage<'a>],
+    x: Folded<'a>,
+    before: Chain<'a>,
+    y: Option<Folded<'a>>,
     reduction: Reduction<'a>,
-    z: View<'a>,
+    after: Chain<'a>,
+    z: Walk<'a>,
     layout: Layout<'a>,
     blocks: usize,
     parts: usize,
@@ -51,6 +53,13 @@ pub struct Reduce<'a> {
     /// For each panel that has parts, whether one of them found the answer and wrote it.
     settled: &'a [AtomicBool],
     pub work: usize,
+}
+
+/// An operand of the fold.
+struct Folded<'a> {
+    walk: Walk<'a>,
+    /// The end of its span, if its elements are of the fold's own type and so could be read in place.
+    end: Option<Address>,
 }
 
 impl<'a> Reduce<'a> {
@@ -74,7 +83,16 @@ impl<'a> Reduce<'a> {
         let pitch = pitch.next_multiple_of(LINE);
         let partials = States { start: arena.bytes(split_panels * parts * pitch * reducer.planes)?, pitch };
         let settled = arena.slice(split_panels, |_| AtomicBool::new(false))?;
-        Ok(Self { x, before, reduction, z, layout, blocks, parts, partials, settled, work })
+        let (all, slots) = (layout.loops, layout.slots);
+        let folded = |view: &View, as_is: bool| {
+            Walk::new(view, all, slots, arena).map(|walk| Folded { walk, end: as_is.then(|| view.span().end) })
+        };
+        let (x, y) =
+            (folded(&x, before.is_empty())?, reduction.y.map(|y| folded(&y.view, y.cast.is_none())).transpose()?);
+        let (before, after) =
+            (Chain::new(before, all, slots, arena)?, Chain::new(reduction.after, kept, slots, arena)?);
+        let z = Walk::new(&z, kept, slots, arena)?;
+        Ok(Self { x, before, y, reduction, after, z, layout, blocks, parts, partials, settled, work })
     }
 
     pub fn run(&self) {
@@ -175,7 +193,18 @@ impl Worker<'_> {
         let params = &pass.reduction.params;
         if pass.reduction.count == 0 {
             let (x, y, lanes) = (Source::NONE, Source::NONE, groups * lanes);
-            return Block { x, y, groups: 1, rows: 0, lanes, position: 0, position_step: 0, bounds: &[], params };
+            return Block {
+                x,
+                y,
+                groups: 1,
+                rows: 0,
+                lanes,
+                position: 0,
+                position_step: 0,
+                ahead: 0,
+                bounds: &[],
+                params,
+            };
         }
         let in_tile = |start: Address| Source {
             start,
@@ -183,28 +212,27 @@ impl Worker<'_> {
             group: (rows * lanes * size) as isize,
             row: (lanes * size) as isize,
         };
-        let in_place = |view: &View, patch: &Patch| {
-            let [groups, rows, lanes] = layout.roles();
+        let in_place = |operand: &Folded| {
+            let ([groups, rows, lanes], end, patch) = (layout.roles(), operand.end?, window.locate(&operand.walk));
             let (group, row) = (patch.stride_of(groups, 0)?, patch.stride_of(rows, size as isize)?);
             let contiguous = if layout.along { row } else { patch.stride_of(lanes, size as isize)? };
-            (contiguous == size as isize).then(|| Source { start: patch.start, end: view.span().end, group, row })
+            (contiguous == size as isize).then_some(Source { start: patch.start, end, group, row })
         };
         // SAFETY: the nest was planned for these operands, with blocks that fit a tile unless all are read in place.
         let (x, y) = unsafe {
-            let patch = window.locate(&pass.x);
-            let x = pass.before.is_empty().then(|| in_place(&pass.x, &patch)).flatten().unwrap_or_else(|| {
-                debug_assert!(window.len() * size <= TILE);
-                let value = self.tiles.load(&patch);
-                in_tile(self.tiles.apply(pass.before, window, value, None))
+            let x = in_place(&pass.x).unwrap_or_else(|| {
+                assert!(window.len() * size <= TILE);
+                let value = self.tiles.load(&pass.x.walk, window);
+                in_tile(self.tiles.apply(&pass.before, window, value, None))
             });
-            let y = pass.reduction.y.map_or(Source::NONE, |y| {
-                let found = y.cast.is_none().then(|| in_place(&y.view, &window.locate(&y.view))).flatten();
-                found.unwrap_or_else(|| in_tile(self.tiles.load_operand(y, window, false).start))
+            let y = pass.reduction.y.zip(pass.y.as_ref()).map_or(Source::NONE, |(operand, y)| {
+                in_place(y).unwrap_or_else(|| in_tile(self.tiles.load_operand(operand, &y.walk, window, false).start))
             });
             (x, y)
         };
-        let (position, position_step) = (window.position(layout.kept), layout.position_step);
-        Block { x, y, groups, rows, lanes, position, position_step, bounds: &[], params }
+        let (position, position_step, ahead) =
+            (window.position(layout.kept), layout.position_step, block::prefetch_distance(&x, rows));
+        Block { x, y, groups, rows, lanes, position, position_step, ahead, bounds: &[], params }
     }
 
     fn merge_parts(&mut self, panel: usize) {
@@ -223,13 +251,12 @@ impl Worker<'_> {
 
     /// Writes the current panel.
     fn finish(&mut self, states: States) {
-        let Reduction { reducer, count, after, ref params, .. } = self.pass.reduction;
-        let z = self.outputs.locate(&self.pass.z);
-        let results = if after.is_empty() && z.is_packed() { z.start } else { self.tiles.value() };
+        let (Reduction { reducer, count, params, .. }, Reduce { after, z, .. }) = (&self.pass.reduction, self.pass);
+        let results = if after.stages.is_empty() && z.packed { self.outputs.start_of(z) } else { self.tiles.value() };
         // SAFETY: a panel's results fit a tile, z overlaps no input, and each panel is written once.
         unsafe {
-            (reducer.finish)(states, self.outputs.len(), count, params, results);
-            self.tiles.apply_into(after, &self.outputs, results, &z);
+            (reducer.finish)(states, self.outputs.len(), *count, params, results);
+            self.tiles.apply_into(after, &self.outputs, results, z);
         }
     }
 }

@@ -4,7 +4,9 @@
 //! The loops here give it either a contiguous run, spread over the lanes of a vector (*along*), or one run in each
 //! lane (*across*). The result is a state of a few *planes*, which the engine merges with those of other blocks.
 
-mod runs;
+mod across;
+mod along;
+mod cursor;
 
 use super::Params;
 use super::line::{LINE, Lane, Line, Stored};
@@ -109,6 +111,8 @@ pub struct Block<'a> {
     /// Of the first row, and from each row to the next.
     pub position: usize,
     pub position_step: usize,
+    /// How far ahead of each load across rows to prefetch, in bytes.
+    pub ahead: isize,
     /// If not empty, group `g` has the rows `bounds[g]..bounds[g + 1]` in place of `rows` rows of its own.
     pub bounds: &'a [usize],
     pub params: &'a Params,
@@ -200,8 +204,8 @@ impl Reducer {
                 lane_size: size_of::<X::Lane>(),
                 ordered: F::ORDERED,
                 passes: F::PASSES,
-                along: runs::along::<F, X, N>,
-                across: runs::across::<F, X, N>,
+                along: along::along::<F, X, N>,
+                across: across::across::<F, X, N>,
                 merge: merge::<F, X::Lane, N>,
                 finish: finish::<G, X::Lane, N>,
                 settled: if G::SETTLES { Some(settled::<G, X::Lane, N>) } else { None },
@@ -210,7 +214,7 @@ impl Reducer {
     }
 
     pub fn gather<F: Fold<X::Lane, N>, X: Stored, const N: usize>() -> Gather {
-        runs::gather::<F, X, N>
+        across::gather::<F, X, N>
     }
 }
 

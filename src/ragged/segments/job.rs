@@ -190,8 +190,18 @@ impl<'a> Job<'a> {
         let [packed, picks, weights] = [&mut packed, &mut picks, &mut weights].map(Tile::address);
         let params = &Params::default();
         let (bounds, none) = (if groups == 1 { &[][..] } else { &*bounds }, fold::Source::NONE);
-        let mut block =
-            Block { x: none, y: none, groups, rows: rows.len(), lanes, position: 0, position_step: 0, bounds, params };
+        let mut block = Block {
+            x: none,
+            y: none,
+            groups,
+            rows: rows.len(),
+            lanes,
+            position: 0,
+            position_step: 0,
+            ahead: 0,
+            bounds,
+            params,
+        };
         // SAFETY: the source covers the rows and the indices were checked. `block_rows` keeps the picks, the weights
         // and any packed rows within a tile, and the caller keeps the states within one.
         unsafe {
@@ -203,6 +213,7 @@ impl<'a> Job<'a> {
                 },
                 None => self.pack(rows.clone(), picks, columns, packed),
             };
+            block.ahead = block::prefetch_distance(&block.x, rows.len().div_ceil(groups));
             if let Some(all) = &table.weights {
                 block.y.start = all.read_as(table.reducer.output, rows.start, rows.len(), weights);
             }

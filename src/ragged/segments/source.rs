@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::array::Element;
 use crate::error::Result;
+use crate::kernels::line::Lane;
 use crate::kernels::scatter;
 use crate::ragged::integers::{BATCH, Integers};
 use crate::ragged::lengths::{Lengths, Place};
@@ -94,7 +94,7 @@ impl<'a> Source<'a> {
 }
 
 #[inline(always)]
-fn sorted_ends<T: Element + Into<i64>>(ids: &Integers, count: usize, rows: Range<usize>, mut close: impl FnMut(usize)) {
+fn sorted_ends<T: Lane + Into<i64>>(ids: &Integers, count: usize, rows: Range<usize>, mut close: impl FnMut(usize)) {
     let id_at = |row: usize| if row < ids.len() { ids.get(row) as usize } else { count };
     let mut segment = if rows.start == 0 { 0 } else { id_at(rows.start) };
     let mut reach = |id: usize, row: usize| {

@@ -1,0 +1,85 @@
+//! The threads that help callers: a rayon pool whose tasks serve a mailbox.
+//!
+//! A helper watches the mailbox for a moment after each job, because waking a thread takes longer than a call on
+//! a megabyte. Then it returns to the pool and sleeps.
+
+use std::ptr::null_mut;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::pool::Job;
+
+const PATIENCE: Duration = Duration::from_micros(100);
+
+/// Made on first use. Behind a pointer so that a forked child can abandon it, locked or not.
+static HELPERS: AtomicPtr<Helpers> = AtomicPtr::new(null_mut());
+
+#[derive(Default)]
+pub struct Helpers {
+    pool: Mutex<Option<rayon::ThreadPool>>,
+    mailbox: Mutex<Option<Arc<Job>>>,
+    /// How many jobs there have been.
+    posted: AtomicUsize,
+    /// Helpers that are serving the mailbox, or about to.
+    serving: AtomicUsize,
+}
+
+impl Helpers {
+    pub fn get() -> &'static Self {
+        if HELPERS.load(SeqCst).is_null() {
+            // The loser of a race leaks a few words, once.
+            let _ = HELPERS.compare_exchange(null_mut(), Box::leak(Box::default()), SeqCst, SeqCst);
+        }
+        // SAFETY: the pointer is to a leaked box, and is cleared only in a child process that has just one thread.
+        unsafe { &*HELPERS.load(SeqCst) }
+    }
+
+    pub fn forget() {
+        HELPERS.store(null_mut(), SeqCst);
+    }
+
+    /// Posts a job for `wanted` of a pool of `size`. If threads cannot be created, nobody comes.
+    pub fn offer(&'static self, job: &Arc<Job>, wanted: usize, size: usize) {
+        if let Ok(mut mailbox) = self.mailbox.lock() {
+            *mailbox = Some(Arc::clone(job));
+        }
+        self.posted.fetch_add(1, SeqCst);
+        if self.serving.load(SeqCst) >= wanted {
+            return;
+        }
+        let Ok(mut pool) = self.pool.try_lock() else { return };
+        if pool.as_ref().is_none_or(|pool| pool.current_num_threads() != size) {
+            let builder =
+                rayon::ThreadPoolBuilder::new().num_threads(size).thread_name(|index| format!("ndexec-{index}"));
+            *pool = builder.start_handler(|_| crate::error::QUIET.set(true)).build().ok();
+        }
+        let Some(pool) = &*pool else { return };
+        for _ in self.serving.load(SeqCst)..wanted {
+            self.serving.fetch_add(1, SeqCst);
+            pool.spawn(|| self.serve());
+        }
+    }
+
+    fn serve(&self) {
+        loop {
+            let seen = self.posted.load(SeqCst);
+            if let Some(job) = self.mailbox.lock().ok().and_then(|mailbox| mailbox.clone()) {
+                job.help(rayon::current_thread_index().unwrap_or(0));
+            }
+            let idle_since = Instant::now();
+            while self.posted.load(SeqCst) == seen && idle_since.elapsed() < PATIENCE {
+                std::hint::spin_loop();
+            }
+            if self.posted.load(SeqCst) == seen {
+                // A caller that posts now either sees us gone, or we see its job.
+                self.serving.fetch_sub(1, SeqCst);
+                if self.posted.load(SeqCst) == seen {
+                    return;
+                }
+                self.serving.fetch_add(1, SeqCst);
+            }
+        }
+    }
+}

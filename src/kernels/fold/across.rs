@@ -1,0 +1,234 @@
+//! Folds down the columns of rows, which are strided or gathered.
+
+use std::ops::Range;
+
+use super::cursor::{Cursor, Lines, Positions, combine};
+use super::{Block, Fold, Item, LOOKAHEAD, Monoid, Picks, Run, Source, States};
+use crate::array::Address;
+use crate::kernels::line::{LINE, Lane, Line, Stored};
+use crate::kernels::number::inlined;
+use crate::kernels::simd::{Level, dispatch, prefetch};
+
+pub unsafe fn across<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, states: States) {
+    // SAFETY: passed on from the caller.
+    dispatch!(|simd| unsafe { columns::<_, F, X, N>(simd, block, None, states) })
+}
+
+pub unsafe fn gather<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, picks: Picks, states: States) {
+    // SAFETY: passed on from the caller.
+    dispatch!(|simd| unsafe { columns::<_, F, X, N>(simd, block, Some(picks), states) })
+}
+
+#[inline(always)]
+unsafe fn columns<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(
+    simd: S,
+    block: &Block,
+    picks: Option<Picks>,
+    states: States,
+) {
+    let block = &{ *block };
+    for group in 0..block.groups {
+        let cursor = Cursor::<_, X>::new(simd, block, group, F::PAIRED);
+        let (mut lane, states) = (0, states.skip(group * block.lanes * size_of::<X::Lane>()));
+        while N == 1 && lane + X::Lane::LANES < block.lanes && cursor.len() > 0 {
+            let (run, to) = (Across { cursor: &cursor, picks, lane }, states.skip(lane * size_of::<X::Lane>()));
+            // SAFETY: as below.
+            lane += unsafe {
+                if lane + 3 * X::Lane::LANES < block.lanes {
+                    run.abreast::<F, N, 4>(to)
+                } else {
+                    run.abreast::<F, N, 2>(to)
+                }
+            };
+        }
+        while lane < block.lanes {
+            let state = F::fold(&Across { cursor: &cursor, picks, lane }, block.params);
+            // SAFETY: there are `lanes` states for each group. The next group overwrites the excess of a last line.
+            unsafe { states.skip(lane * size_of::<X::Lane>()).store(state) };
+            lane += X::Lane::LANES;
+        }
+    }
+}
+
+/// One line of columns, each lane a run of its own. Lanes past the block's width hold junk that nobody reads.
+struct Across<'a, S, X> {
+    cursor: &'a Cursor<'a, S, X>,
+    picks: Option<Picks>,
+    lane: usize,
+}
+
+impl<S: Level, X: Stored> Across<'_, S, X> {
+    /// Where a row's line starts in an operand.
+    #[inline(always)]
+    fn address(&self, start: Address, source: &Source, row: usize) -> Address {
+        (start + self.lane * size_of::<X>()).step(row, source.row)
+    }
+
+    /// Whether whole lines can be read from all rows. Of gathered rows, any may be the last in memory.
+    #[inline(always)]
+    fn has_room(&self) -> bool {
+        let (cursor, block) = (self.cursor, self.cursor.block);
+        let fits = std::convert::identity(
+            #[inline(always)]
+            |start: Address, source: &Source| {
+                let last =
+                    self.address(start, source, if source.row < 0 { cursor.rows.start } else { cursor.rows.end - 1 });
+                last + Cursor::<S, X>::STRIDE <= source.end
+            },
+        );
+        self.picks.is_none() && fits(cursor.x, &block.x) && (!cursor.paired || fits(cursor.y, &block.y))
+    }
+
+    /// The starts of a row's line in x and y, and of the one to prefetch in x.
+    #[inline(always)]
+    fn locate(&self, row: usize) -> [Address; 3] {
+        let (cursor, block) = (self.cursor, self.cursor.block);
+        let Some(Picks(indices)) = self.picks else {
+            let x = self.address(cursor.x, &block.x, row);
+            return [x, self.address(cursor.y, &block.y, row), x.offset(block.ahead)];
+        };
+        // SAFETY: there is an index for each row, and `LOOKAHEAD` more.
+        let (here, ahead) = unsafe { (*indices.add(row), *indices.add(row + LOOKAHEAD)) };
+        let ahead = self.address(cursor.x, &block.x, ahead);
+        // A row that is not aligned has one cache line more than it has vectors.
+        prefetch(ahead);
+        [self.address(cursor.x, &block.x, here), cursor.y + row * size_of::<X::Lane>(), ahead + (LINE - 1)]
+    }
+
+    /// The `line`th line from a located row.
+    #[inline(always)]
+    fn item_at(
+        &self,
+        [x, y, ahead]: [Address; 3],
+        line: usize,
+        has_room: bool,
+        position: Positions<S, X>,
+    ) -> Item<S, X::Lane> {
+        let (cursor, block, offset) = (self.cursor, self.cursor.block, line * Cursor::<S, X>::STRIDE);
+        let load = std::convert::identity(
+            #[inline(always)]
+            |from: Address, source: &Source| {
+                // SAFETY: `has_room` says that the line lies within the operand's span.
+                if has_room { unsafe { X::load(cursor.simd, from) } } else { cursor.load_within(from, source.end) }
+            },
+        );
+        if offset.is_multiple_of(LINE) {
+            prefetch(ahead + offset);
+        }
+        let x = load(x + offset, &block.x);
+        let y = match (cursor.paired, self.picks) {
+            (false, _) => x,
+            // SAFETY: there is a weight for each row.
+            (true, Some(_)) => x.like(unsafe { y.cast::<X::Lane>().read() }),
+            (true, None) => load(y + offset, &block.y),
+        };
+        Item { x, y, position }
+    }
+
+    #[inline(always)]
+    fn item(&self, row: usize, has_room: bool, position: Positions<S, X>) -> Item<S, X::Lane> {
+        self.item_at(self.locate(row), 0, has_room, position)
+    }
+
+    /// Folds `LINES` lines in one pass over the rows, of which there is at least one, and returns the lanes done.
+    /// Only the last line may be partial. This pays where a state is one line, and so merges as cheaply as it folds.
+    #[inline(always)]
+    unsafe fn abreast<F: Fold<X::Lane, N>, const N: usize, const LINES: usize>(&self, to: States) -> usize {
+        let (zero, params, Range { start, end }) =
+            (self.cursor.position(0), self.cursor.block.params, self.cursor.rows.clone());
+        let fold = std::convert::identity(
+            #[inline(always)]
+            |row: [Address; 3], line: usize| {
+                F::fold(&One(self.item_at(row, line, line + 1 < LINES, zero), self.cursor.simd), params)
+            },
+        );
+        let first = self.locate(start);
+        let mut states = [fold(first, 0); LINES];
+        for (line, state) in states.iter_mut().enumerate().skip(1) {
+            *state = fold(first, line);
+        }
+        for row in start + 1..end {
+            let row = self.locate(row);
+            for (line, state) in states.iter_mut().enumerate() {
+                *state = F::merge(*state, fold(row, line), zero);
+            }
+        }
+        for (line, state) in states.iter().enumerate() {
+            // SAFETY: the caller has room for these lines.
+            unsafe { to.skip(line * LINE).store(*state) };
+        }
+        LINES * X::Lane::LANES
+    }
+}
+
+/// A run of one element in each lane.
+struct One<S: Level, T: Lane>(Item<S, T>, S);
+
+impl<S: Level, T: Lane> Run<S, T> for One<S, T> {
+    inlined! {
+        fn simd(&self) -> S { self.1 }
+        fn len(&self) -> usize { 1 }
+        fn head(&self) -> Line<S, T> { self.0.x }
+        fn any(&self, comparison: Line<S, T>) -> bool { comparison.any() }
+    }
+
+    #[inline(always)]
+    fn reduce<M: Monoid, U: Lane, const N: usize>(
+        &self,
+        terms: impl Fn(Item<S, T>) -> [Line<S, U>; N],
+    ) -> [Line<S, U>; N] {
+        terms(self.0)
+    }
+}
+
+impl<S: Level, X: Stored> Run<S, X::Lane> for Across<'_, S, X> {
+    #[inline(always)]
+    fn simd(&self) -> S {
+        self.cursor.simd
+    }
+
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.cursor.len()
+    }
+
+    #[inline(always)]
+    fn head(&self) -> Lines<S, X> {
+        match self.len() {
+            0 => Line::splat(self.simd(), Default::default()),
+            _ => self.item(self.cursor.rows.start, false, self.cursor.position(0)).x,
+        }
+    }
+
+    #[inline(always)]
+    fn any(&self, comparison: Lines<S, X>) -> bool {
+        let present = X::Lane::LANES.min(self.cursor.block.lanes - self.lane);
+        (comparison & Line::first_lanes(self.simd(), present)).any()
+    }
+
+    #[inline(always)]
+    fn reduce<M: Monoid, U: Lane, const N: usize>(
+        &self,
+        terms: impl Fn(Item<S, X::Lane>) -> [Line<S, U>; N],
+    ) -> [Line<S, U>; N] {
+        let Range { start: mut row, end } = self.cursor.rows;
+        let stride = self.cursor.position(self.cursor.block.position_step);
+        let mut position = self.cursor.position(self.cursor.block.position);
+        let mut even = [Line::splat(self.simd(), M::identity::<U>()); N];
+        // A second accumulator hides latency, but costs few rows more than it saves them.
+        if end - row >= 12 && self.has_room() {
+            let mut odd = even;
+            while row + 2 <= end {
+                combine::<M, _, _, N>(&mut even, terms(self.item(row, true, position)));
+                combine::<M, _, _, N>(&mut odd, terms(self.item(row + 1, true, position + stride)));
+                (row, position) = (row + 2, position + stride + stride);
+            }
+            combine::<M, _, _, N>(&mut even, odd);
+        }
+        while row < end {
+            combine::<M, _, _, N>(&mut even, terms(self.item(row, false, position)));
+            (row, position) = (row + 1, position + stride);
+        }
+        even
+    }
+}

@@ -1,0 +1,122 @@
+//! Folds along contiguous runs.
+
+use super::cursor::{Cursor, Lines, Positions, combine};
+use super::{Block, Fold, Item, Monoid, Run, States};
+use crate::array::Address;
+use crate::kernels::line::{Lane, Line, Stored};
+use crate::kernels::simd::{Level, dispatch};
+
+pub unsafe fn along<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, states: States) {
+    dispatch!(|simd| {
+        let block = &{ *block };
+        for group in 0..block.groups {
+            let run = Along(Cursor::<_, X>::new(simd, block, group, F::PAIRED));
+            // SAFETY: there is a state for each group, and a line to spare.
+            unsafe { states.skip(group * size_of::<X::Lane>()).store(F::fold(&run, block.params)) };
+        }
+    })
+}
+
+/// One contiguous run, dealt out to the lanes. Its result comes back in every lane.
+struct Along<'a, S, X>(Cursor<'a, S, X>);
+
+impl<S: Level, X: Stored> Along<'_, S, X> {
+    /// The line at `index`, which is `whole` or else holds the last elements of the run.
+    #[inline(always)]
+    fn item(&self, index: usize, whole: bool, position: Positions<S, X>) -> Item<S, X::Lane> {
+        let Self(cursor) = self;
+        let offset = (cursor.rows.start + index) * size_of::<X>();
+        let load = std::convert::identity(
+            #[inline(always)]
+            |start: Address, end| match whole {
+                // SAFETY: the whole line belongs to the run.
+                true => unsafe { X::load(cursor.simd, start + offset) },
+                false => cursor.load_within(start + offset, end),
+            },
+        );
+        let x = load(cursor.x, cursor.block.x.end);
+        Item { x, y: if cursor.paired { load(cursor.y, cursor.block.y.end) } else { x }, position }
+    }
+}
+
+impl<S: Level, X: Stored> Run<S, X::Lane> for Along<'_, S, X> {
+    #[inline(always)]
+    fn simd(&self) -> S {
+        self.0.simd
+    }
+
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline(always)]
+    fn head(&self) -> Lines<S, X> {
+        match self.len() {
+            0 => Line::splat(self.simd(), Default::default()),
+            _ => self.item(0, false, self.0.position(0)).x.first_lane(),
+        }
+    }
+
+    #[inline(always)]
+    fn any(&self, comparison: Lines<S, X>) -> bool {
+        comparison.any()
+    }
+
+    /// Stops at the first hit. Short runs are left to `reduce`, which has no branch to mispredict.
+    #[inline(always)]
+    fn first(&self, test: impl Fn(Item<S, X::Lane>) -> Lines<S, X>) -> Option<Positions<S, X>> {
+        let (Self(cursor), lanes) = (self, X::Lane::LANES);
+        let last = self.len().checked_sub(16 * lanes)? + 15 * lanes;
+        let mut index = 0;
+        loop {
+            let hits = test(self.item(index, true, cursor.position(0)));
+            if hits.any() || index == last {
+                return Some(
+                    cursor.position(cursor.block.position + (index + hits.first()?) * cursor.block.position_step),
+                );
+            }
+            index = last.min(index + lanes);
+        }
+    }
+
+    #[inline(always)]
+    fn reduce<M: Monoid, U: Lane, const N: usize>(
+        &self,
+        terms: impl Fn(Item<S, X::Lane>) -> [Line<S, U>; N],
+    ) -> [Line<S, U>; N] {
+        let (Self(cursor), lanes, len) = (self, X::Lane::LANES, self.len());
+        let identity = Line::splat(cursor.simd, M::identity::<U>());
+        let stride = cursor.position(cursor.block.position_step.wrapping_mul(lanes));
+        let ramp = Line::ramp(cursor.simd) * cursor.position(cursor.block.position_step);
+        let mut position = cursor.position(cursor.block.position) + ramp;
+        let (mut totals, mut index) = ([identity; N], 0);
+        while index + 2 * lanes <= len {
+            // Two accumulators hide the latency of `combine`. Starting afresh now and then keeps sums accurate.
+            let (mut even, mut odd, end) = ([identity; N], [identity; N], len.min(index + 128 * lanes));
+            while index + 2 * lanes <= end {
+                combine::<M, _, _, N>(&mut even, terms(self.item(index, true, position)));
+                combine::<M, _, _, N>(&mut odd, terms(self.item(index + lanes, true, position + stride)));
+                (index, position) = (index + 2 * lanes, position + stride + stride);
+            }
+            combine::<M, _, _, N>(&mut even, odd);
+            combine::<M, _, _, N>(&mut totals, even);
+        }
+        while index < len {
+            let present = Line::<S, U>::first_lanes(cursor.simd, lanes.min(len - index));
+            let mut last = terms(self.item(index, false, position));
+            for term in &mut last {
+                *term = present.select(*term, identity);
+            }
+            combine::<M, _, _, N>(&mut totals, last);
+            (index, position) = (index + lanes, position + stride);
+        }
+        for total in &mut totals {
+            *total = total.combine_lanes(
+                #[inline(always)]
+                |a, b| M::combine(a, b),
+            );
+        }
+        totals
+    }
+}
