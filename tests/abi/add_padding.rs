@@ -97,15 +97,17 @@ fn recorded_calls() {
     });
 }
 
+pub fn check_random_view(r: &mut Random, dtype: Dtype) {
+    let row = row_shape(r);
+    let rows = row_count(r, &row);
+    let padding = Padding::random(r, dtype, rows, &row);
+    let outputs = padding.run(r).unwrap();
+    padding.check(&outputs[0], &outputs[1]);
+}
+
 #[test]
 fn random_views() {
-    cases_of(DTYPES, 50, |r, &dtype| {
-        let row = row_shape(r);
-        let rows = row_count(r, &row);
-        let padding = Padding::random(r, dtype, rows, &row);
-        let outputs = padding.run(r).unwrap();
-        padding.check(&outputs[0], &outputs[1]);
-    });
+    cases_of(DTYPES, 50, |r, &dtype| check_random_view(r, dtype));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::vectors::replay_libnd4j;
 
 pub const SCALAR: [Family; 3] = [Scalar, ScalarBool, ScalarInt];
 pub const PAIRWISE: [Family; 3] = [Pairwise, PairwiseBool, PairwiseInt];
-const BROADCAST: [Family; 3] = [Broadcast, BroadcastBool, BroadcastInt];
+pub const BROADCAST: [Family; 3] = [Broadcast, BroadcastBool, BroadcastInt];
 
 /// The arguments that every form takes.
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +36,7 @@ impl Binary<'_> {
         }
     }
 
-    fn along(self, axes: &[i32], [tads, z_tads]: &[Option<Tads>; 2]) -> Outcome {
+    pub fn along(self, axes: &[i32], [tads, z_tads]: &[Option<Tads>; 2]) -> Outcome {
         let (Binary { x, y, z, .. }, op, ep) = (self, self.op.number, self.params.data());
         match self.op.family {
             Scalar => ndx!(ndx_execScalarTad(op, A(x), ep, A(z), A(y), DIMS(axes), TAD(tads), TAD(z_tads))),
@@ -48,7 +48,7 @@ impl Binary<'_> {
         }
     }
 
-    fn inverse(self, axes: &[i32], [tads, z_tads]: &[Option<Tads>; 2]) -> Outcome {
+    pub fn inverse(self, axes: &[i32], [tads, z_tads]: &[Option<Tads>; 2]) -> Outcome {
         let (Binary { x, y, z, .. }, op, ep) = (self, self.op.number, self.params.data());
         match self.op.family {
             Broadcast => ndx!(ndx_execInverseBroadcast(op, A(x), A(y), A(z), DIMS(axes), TAD(tads), TAD(z_tads))),
@@ -60,7 +60,7 @@ impl Binary<'_> {
     }
 
     /// Makes `call`, and checks z, taken TAD by TAD, against the op on `xs` and `ys`, each repeated as needed.
-    fn check(self, xs: Vec<Num>, ys: Vec<Num>, axes: &[i32], call: impl Fn() -> Outcome) {
+    pub fn check(self, xs: Vec<Num>, ys: Vec<Num>, axes: &[i32], call: impl Fn() -> Outcome) {
         if self.z.len() * self.x.dtype.size() > THREADED_BYTES {
             same_at_every_thread_count(&[self.z], call);
         } else {
@@ -79,7 +79,7 @@ impl Binary<'_> {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Form {
+pub enum Form {
     Scalar,
     ScalarPerTad,
     Pairwise,
@@ -89,10 +89,10 @@ enum Form {
 }
 
 impl Form {
-    const ALL: [Form; 6] =
+    pub const ALL: [Form; 6] =
         [Form::Scalar, Form::ScalarPerTad, Form::Pairwise, Form::Broadcast, Form::InverseBroadcast, Form::NumPy];
 
-    fn families(self) -> &'static [Family] {
+    pub fn families(self) -> &'static [Family] {
         match self {
             Form::Scalar | Form::ScalarPerTad => &SCALAR,
             Form::Pairwise => &PAIRWISE,
@@ -101,7 +101,7 @@ impl Form {
     }
 
     /// Shapes of x and y for a z of about `shape`, and z's own.
-    fn shapes(self, r: &mut Random, shape: &[usize], axes: &[i32]) -> [Vec<usize>; 3] {
+    pub fn shapes(self, r: &mut Random, shape: &[usize], axes: &[i32]) -> [Vec<usize>; 3] {
         let (kept, spanned) = split_axes(shape.len(), axes);
         let (full, tad) = (shape.to_vec(), r.reshaped(&select(shape, &spanned)));
         match self {
@@ -122,7 +122,7 @@ impl Form {
         }
     }
 
-    fn check(self, r: &mut Random, op: Op, dtype: Dtype, shape: &[usize]) {
+    pub fn check(self, r: &mut Random, op: Op, dtype: Dtype, shape: &[usize]) {
         let axes = &r.axes(shape.len());
         let [x_shape, y_shape, z_shape] = self.shapes(r, shape, axes);
         let [x, y] = &[x_shape, y_shape].map(|shape| r.input_of(dtype, &shape, |r| operand(r, op, dtype)));
@@ -256,19 +256,21 @@ fn adding_a_matrix_to_its_own_transpose() {
     });
 }
 
+pub fn check_overlap(r: &mut Random) {
+    let shape = [r.pick(&[1, 3, 40]), r.pick(&[2, 9, 70])];
+    let memory = iota(I32, &[24 * length(&shape) + 1000]);
+    let mut view = |shape: &[usize]| {
+        let strides = r.strides(shape);
+        memory.view(memory.len() as i64 / 2 + r.signed(4), shape, &strides)
+    };
+    let (x, y, z, row, one) = &(view(&shape), view(&shape), view(&shape), view(&shape[1..]), view(&[]));
+    let (family, y) = r.pick(&[(Pairwise, y), (Broadcast, row), (Scalar, one)]);
+    Binary { op: op(family, "Subtract"), x, y, z, params: None }.check_plain();
+}
+
 #[test]
 fn any_overlap_gives_what_separate_buffers_give() {
-    cases(300, |r| {
-        let shape = [r.pick(&[1, 3, 40]), r.pick(&[2, 9, 70])];
-        let memory = iota(I32, &[24 * length(&shape) + 1000]);
-        let mut view = |shape: &[usize]| {
-            let strides = r.strides(shape);
-            memory.view(memory.len() as i64 / 2 + r.signed(4), shape, &strides)
-        };
-        let (x, y, z, row, one) = &(view(&shape), view(&shape), view(&shape), view(&shape[1..]), view(&[]));
-        let (family, y) = r.pick(&[(Pairwise, y), (Broadcast, row), (Scalar, one)]);
-        Binary { op: op(family, "Subtract"), x, y, z, params: None }.check_plain();
-    });
+    cases(300, check_overlap);
 }
 
 #[test]

@@ -64,11 +64,11 @@ pub fn fused(steps: &[Step], x: &Array, z: &Array, axes: &[i32]) -> Outcome {
     ndx!(ndx_execFused(raw.as_ptr(), raw.len() as i32, A(x), A(z), DIMS(axes)))
 }
 
-fn is_reduction(family: Family) -> bool {
+pub fn is_reduction(family: Family) -> bool {
     family == Reduce3 || reductions::FAMILIES.contains(&family)
 }
 
-fn default_dtype(family: Family, x: Dtype) -> Dtype {
+pub fn default_dtype(family: Family, x: Dtype) -> Dtype {
     match family {
         TransformBool | ScalarBool | PairwiseBool | BroadcastBool | ReduceBool => Bool,
         ReduceLong | IndexReduce => I64,
@@ -77,7 +77,7 @@ fn default_dtype(family: Family, x: Dtype) -> Dtype {
     }
 }
 
-fn element_wise_ops() -> Vec<Op> {
+pub fn element_wise_ops() -> Vec<Op> {
     ops(&[&transforms::FAMILIES[..], &SCALAR, &PAIRWISE, &[Broadcast, BroadcastBool, BroadcastInt]].concat())
 }
 
@@ -112,17 +112,19 @@ fn check_map(r: &mut Random, steps: &[Step], x: &Array, value: &Array) {
     z.assert_explained(value.values(), |_| format!("{steps:#?} of {x:?}"));
 }
 
+pub fn check_chain(r: &mut Random, first: Op, others: &[Op]) {
+    let (shape, mut steps) = (r.shape(), vec![]);
+    let dtype = r.shuffled(DTYPES).into_iter().find(|&dtype| takes(first.family, dtype)).unwrap();
+    let (x, more) = (r.input_of(dtype, &shape, |r| r.tame(dtype)), r.pick(&[0, 1, 1, 2, 3, 5, 20]));
+    let value = extend(r, &mut steps, x.alias(), &[first], 1, WHOLE);
+    let value = extend(r, &mut steps, value, others, more, WHOLE);
+    check_map(r, &steps, &x, &value);
+}
+
 #[test]
 fn every_element_wise_op_is_a_step() {
     let all = element_wise_ops();
-    cases_of(all.clone(), 3, |r, &op| {
-        let (shape, mut steps) = (r.shape(), vec![]);
-        let dtype = r.shuffled(DTYPES).into_iter().find(|&dtype| takes(op.family, dtype)).unwrap();
-        let (x, more) = (r.input_of(dtype, &shape, |r| r.tame(dtype)), r.pick(&[0, 1, 1, 2, 3, 5, 20]));
-        let value = extend(r, &mut steps, x.alias(), &[op], 1, WHOLE);
-        let value = extend(r, &mut steps, value, &all, more, WHOLE);
-        check_map(r, &steps, &x, &value);
-    });
+    cases_of(all.clone(), 3, |r, &op| check_chain(r, op, &all));
 }
 
 fn named(families: &[Family], names: &[&str]) -> Vec<Op> {
@@ -130,7 +132,7 @@ fn named(families: &[Family], names: &[&str]) -> Vec<Op> {
 }
 
 /// The steps before the reduction keep values small and whole, so that any order of summing agrees closely.
-fn check_reduction(r: &mut Random, reduction: Op, dtype: Dtype, shape: &[usize]) {
+pub fn check_reduction(r: &mut Random, reduction: Op, dtype: Dtype, shape: &[usize]) {
     let gentle = named(&[TransformSame, Scalar, Pairwise], &["Abs", "Add", "MaxPairwise", "MinPairwise", "Square"]);
     let (x, axes, mut steps) = (r.input_of(dtype, shape, |r| r.below(4).into()), r.axes(shape.len()), vec![]);
     let mut value = x.alias();

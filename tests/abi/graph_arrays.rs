@@ -13,10 +13,10 @@ fn negate() -> [Step; 1] {
     [step(TransformSame, "Neg", None)]
 }
 
-type Node = (Vec<Step>, Array, Array, Vec<i32>);
+pub type Node = (Vec<Step>, Array, Array, Vec<i32>);
 
 /// Nodes whose operands are views of `memory`, which are often the same, overlapping or interleaved.
-fn random_nodes(r: &mut Random, memory: &Array, n: usize) -> Vec<Node> {
+pub fn random_nodes(r: &mut Random, memory: &Array, n: usize) -> Vec<Node> {
     let side = n as i64;
     let view = |r: &mut Random| {
         let strides = r.pick(&[[side, 1], [side, 1], [1, side], [2 * side, 1], [2 * side, 2], [side, -1]]);
@@ -129,26 +129,28 @@ fn neighbours_fuse_across_scratch() {
     second.assert_is(2..5002);
 }
 
+pub fn check_scratch(r: &mut Random) {
+    let ([arrays, twins], graph) = ([0; 2].map(|_| [0; 5].map(|_| iota(I32, &[6, 6]))), Graph::new());
+    // Arrays 0 and 1 are scratch, and are written before they are read.
+    let (mut readable, mut kept) = (vec![2, 3, 4], vec![]);
+    arrays[..2].iter().for_each(|scratch| ndx!(ndx_graphScratch(graph.raw, A(scratch))).unwrap());
+    for _ in 0..r.range(2..=7) {
+        let (x, y, z) = (r.pick(&readable), r.pick(&readable), r.pick(&[0, 0, 1, 1, 2, 3, 4]));
+        let order = r.pick(&[[0, 1], [0, 1], [1, 0]]);
+        let [steps, twin_steps] =
+            [&arrays, &twins].map(|set| [step(Pairwise, "Add", set[y].alias()), step(TransformSame, "OneMinus", None)]);
+        graph.add(&steps, &arrays[x].permuted(&order), &arrays[z], WHOLE).unwrap();
+        fused(&twin_steps, &twins[x].permuted(&order), &twins[z], WHOLE).unwrap();
+        readable.extend([z; 3]);
+        kept.push((x, order, y, z));
+    }
+    graph.commit_all().unwrap();
+    (2..5).for_each(|i| arrays[i].assert_explained(twins[i].values(), |_| format!("array {i} after {kept:?}")));
+}
+
 #[test]
 fn scratch_changes_no_result() {
-    cases(300, |r| {
-        let ([arrays, twins], graph) = ([0; 2].map(|_| [0; 5].map(|_| iota(I32, &[6, 6]))), Graph::new());
-        // Arrays 0 and 1 are scratch, and are written before they are read.
-        let (mut readable, mut kept) = (vec![2, 3, 4], vec![]);
-        arrays[..2].iter().for_each(|scratch| ndx!(ndx_graphScratch(graph.raw, A(scratch))).unwrap());
-        for _ in 0..r.range(2..=7) {
-            let (x, y, z) = (r.pick(&readable), r.pick(&readable), r.pick(&[0, 0, 1, 1, 2, 3, 4]));
-            let order = r.pick(&[[0, 1], [0, 1], [1, 0]]);
-            let [steps, twin_steps] = [&arrays, &twins]
-                .map(|set| [step(Pairwise, "Add", set[y].alias()), step(TransformSame, "OneMinus", None)]);
-            graph.add(&steps, &arrays[x].permuted(&order), &arrays[z], WHOLE).unwrap();
-            fused(&twin_steps, &twins[x].permuted(&order), &twins[z], WHOLE).unwrap();
-            readable.extend([z; 3]);
-            kept.push((x, order, y, z));
-        }
-        graph.commit_all().unwrap();
-        (2..5).for_each(|i| arrays[i].assert_explained(twins[i].values(), |_| format!("array {i} after {kept:?}")));
-    });
+    cases(300, check_scratch);
 }
 
 #[test]

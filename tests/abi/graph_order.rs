@@ -27,31 +27,33 @@ fn downstream(edges: &BTreeSet<(i64, i64)>, from: &[i64]) -> BTreeSet<i64> {
     reached
 }
 
+pub fn check_random_links(r: &mut Random) {
+    let (mut graph, mut edges) = (Graph::new(), BTreeSet::new());
+    let nodes: [i64; 14] = graph.probes();
+    for _ in 0..60 {
+        let (from, to) = (r.pick(&nodes), r.pick(&nodes));
+        let ranks = nodes.map(|node| graph.rank(node));
+        if edges.remove(&(from, to)) {
+            ndx!(ndx_graphUnlink(graph.raw, from, to)).unwrap();
+        } else if downstream(&edges, &[to]).contains(&from) {
+            refused(ndx!(ndx_graphLink(graph.raw, from, to)), BAD_GRAPH, &[&from.to_string()], &[]);
+            assert_eq!(nodes.map(|node| graph.rank(node)), ranks);
+        } else {
+            graph.link(&[(from, to)]);
+            edges.insert((from, to));
+        }
+        assert!(edges.iter().all(|&(from, to)| graph.rank(from) < graph.rank(to)));
+        let scheduled = r.list(2, |r| r.pick(&nodes));
+        let mut ran = graph.commit(&scheduled).unwrap();
+        assert!(ran.is_sorted_by_key(|&node| graph.rank(node)));
+        ran.sort();
+        assert_eq!(ran, Vec::from_iter(downstream(&edges, &scheduled)));
+    }
+}
+
 #[test]
 fn random_links_keep_ranks_rising_and_cycles_out() {
-    cases(100, |r| {
-        let (mut graph, mut edges) = (Graph::new(), BTreeSet::new());
-        let nodes: [i64; 14] = graph.probes();
-        for _ in 0..60 {
-            let (from, to) = (r.pick(&nodes), r.pick(&nodes));
-            let ranks = nodes.map(|node| graph.rank(node));
-            if edges.remove(&(from, to)) {
-                ndx!(ndx_graphUnlink(graph.raw, from, to)).unwrap();
-            } else if downstream(&edges, &[to]).contains(&from) {
-                refused(ndx!(ndx_graphLink(graph.raw, from, to)), BAD_GRAPH, &[&from.to_string()], &[]);
-                assert_eq!(nodes.map(|node| graph.rank(node)), ranks);
-            } else {
-                graph.link(&[(from, to)]);
-                edges.insert((from, to));
-            }
-            assert!(edges.iter().all(|&(from, to)| graph.rank(from) < graph.rank(to)));
-            let scheduled = r.list(2, |r| r.pick(&nodes));
-            let mut ran = graph.commit(&scheduled).unwrap();
-            assert!(ran.is_sorted_by_key(|&node| graph.rank(node)));
-            ran.sort();
-            assert_eq!(ran, Vec::from_iter(downstream(&edges, &scheduled)));
-        }
-    });
+    cases(100, check_random_links);
 }
 
 #[test]

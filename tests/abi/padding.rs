@@ -64,52 +64,57 @@ fn random_rows(r: &mut Random, dtype: Dtype) -> (usize, Vec<usize>) {
     (if large { threaded_rows(dtype, &row) } else { row_count(r, &row) }, row)
 }
 
+pub fn check_remove(r: &mut Random, dtype: Dtype) {
+    let (rows, row) = random_rows(r, dtype);
+    let padding = Padding::random(r, dtype, rows, &row);
+    let padded = padding.run(r).unwrap();
+    let restored = remove(r, &padded[0], &padding.lengths.as_ref().map(|_| padded[1].alias()), padding.widths).unwrap();
+    assert_eq!(restored[0].shape, padding.x.shape);
+    restored[0].assert_is(padding.x.values());
+    restored[1].assert_is(padding.sequence_lengths());
+}
+
 #[test]
 fn remove_undoes_add() {
-    cases_of(DTYPES, 30, |r, &dtype| {
-        let (rows, row) = random_rows(r, dtype);
-        let padding = Padding::random(r, dtype, rows, &row);
-        let padded = padding.run(r).unwrap();
-        let restored =
-            remove(r, &padded[0], &padding.lengths.as_ref().map(|_| padded[1].alias()), padding.widths).unwrap();
-        assert_eq!(restored[0].shape, padding.x.shape);
-        restored[0].assert_is(padding.x.values());
-        restored[1].assert_is(padding.sequence_lengths());
-    });
+    cases_of(DTYPES, 30, |r, &dtype| check_remove(r, dtype));
+}
+
+pub fn check_gather(r: &mut Random, dtype: Dtype) {
+    let ((rows, row), start, end) = (random_rows(r, dtype), r.below(4), r.below(4));
+    let lengths = ragged_lengths(r, rows, start + end);
+    let x = r.input_of(dtype, &stacked(lengths.iter().sum(), &row), |r| r.term(dtype, rows));
+    let (listed, rows) = (Some(integer_vector(r, &lengths, 0)), x.rows(1));
+    let sums = gather(r, &x, &listed, (start as i32, end as i32)).unwrap();
+    let sequences = sequences(&rows, &lengths);
+    let heads: Vec<_> = sequences.iter().flat_map(|rows| &rows[..start]).collect();
+    let tails: Vec<_> = sequences.iter().flat_map(|rows| &rows[rows.len() - end..]).collect();
+    for (z, rows) in sums.iter().zip([heads, tails]) {
+        assert_eq!(z.shape, row);
+        z.assert_is((0..z.len()).map(|column| sum(dtype, &rows.iter().map(|row| row[column]).collect::<Vec<_>>())));
+    }
 }
 
 #[test]
 fn gather_sums_the_padding_rows() {
-    cases_of(NUMERIC, 30, |r, &dtype| {
-        let ((rows, row), start, end) = (random_rows(r, dtype), r.below(4), r.below(4));
-        let lengths = ragged_lengths(r, rows, start + end);
-        let x = r.input_of(dtype, &stacked(lengths.iter().sum(), &row), |r| r.term(dtype, rows));
-        let (listed, rows) = (Some(integer_vector(r, &lengths, 0)), x.rows(1));
-        let sums = gather(r, &x, &listed, (start as i32, end as i32)).unwrap();
-        let sequences = sequences(&rows, &lengths);
-        let heads: Vec<_> = sequences.iter().flat_map(|rows| &rows[..start]).collect();
-        let tails: Vec<_> = sequences.iter().flat_map(|rows| &rows[rows.len() - end..]).collect();
-        for (z, rows) in sums.iter().zip([heads, tails]) {
-            assert_eq!(z.shape, row);
-            z.assert_is((0..z.len()).map(|column| sum(dtype, &rows.iter().map(|row| row[column]).collect::<Vec<_>>())));
-        }
-    });
+    cases_of(NUMERIC, 30, |r, &dtype| check_gather(r, dtype));
+}
+
+pub fn check_pad_empty(r: &mut Random, dtype: Dtype) {
+    let (rows, row) = random_rows(r, dtype);
+    let lengths = ragged_lengths(r, rows, 0);
+    let (x, listed) = (r.input(dtype, &stacked(rows, &row)), integer_vector(r, &lengths, 0));
+    let outputs = pad_empty(r, &x, &listed).unwrap();
+    let filled = |rows: &[Vec<Num>]| if rows.is_empty() { vec![Int(0); length(&row)] } else { rows.concat() };
+    outputs[0].assert_is(lengths.iter().map(|&n| n.max(1)));
+    outputs[1].assert_is(sequences(&x.rows(1), &lengths).into_iter().flat_map(filled));
 }
 
 #[test]
 fn empty_samples_become_a_row_of_zeros() {
-    cases_of(DTYPES, 30, |r, &dtype| {
-        let (rows, row) = random_rows(r, dtype);
-        let lengths = ragged_lengths(r, rows, 0);
-        let (x, listed) = (r.input(dtype, &stacked(rows, &row)), integer_vector(r, &lengths, 0));
-        let outputs = pad_empty(r, &x, &listed).unwrap();
-        let filled = |rows: &[Vec<Num>]| if rows.is_empty() { vec![Int(0); length(&row)] } else { rows.concat() };
-        outputs[0].assert_is(lengths.iter().map(|&n| n.max(1)));
-        outputs[1].assert_is(sequences(&x.rows(1), &lengths).into_iter().flat_map(filled));
-    });
+    cases_of(DTYPES, 30, |r, &dtype| check_pad_empty(r, dtype));
 }
 
-fn check_pad(r: &mut Random, dtype: Dtype, mode: i32, shape: &[usize]) {
+pub fn check_pad(r: &mut Random, dtype: Dtype, mode: i32, shape: &[usize]) {
     let limit = |n: usize| if mode == CONSTANT { 3 } else { n.saturating_sub(usize::from(mode == REFLECT)).min(70) };
     let paddings: Vec<i64> =
         shape.iter().flat_map(|&n| r.list(2, |r| (r.range(0..=limit(n)) * r.below(2)) as i64)).collect();

@@ -52,15 +52,17 @@ fn recorded_calls() {
     });
 }
 
+pub fn check_random_view(r: &mut Random, dtype: Dtype) {
+    let row = row_shape(r);
+    let ids_shape = if r.one_in(4) && length(&row) < 100 { r.small_shape(0..=3) } else { vec![row_count(r, &row)] };
+    let count = r.pick(&[1, 2, 2, 2, 3, 4, 7, 17, 60]);
+    let (x, ids) = (r.input(dtype, &[&ids_shape[..], &row].concat()), random_ids(r, &ids_shape, count));
+    check(&x, &ids, &partition(r, &x, &ids, count).unwrap());
+}
+
 #[test]
 fn random_views_keep_their_order() {
-    cases_of(DTYPES, 50, |r, &dtype| {
-        let row = row_shape(r);
-        let ids_shape = if r.one_in(4) && length(&row) < 100 { r.small_shape(0..=3) } else { vec![row_count(r, &row)] };
-        let count = r.pick(&[1, 2, 2, 2, 3, 4, 7, 17, 60]);
-        let (x, ids) = (r.input(dtype, &[&ids_shape[..], &row].concat()), random_ids(r, &ids_shape, count));
-        check(&x, &ids, &partition(r, &x, &ids, count).unwrap());
-    });
+    cases_of(DTYPES, 50, |r, &dtype| check_random_view(r, dtype));
 }
 
 #[test]

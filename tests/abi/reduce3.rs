@@ -57,7 +57,7 @@ fn whole_arrays_pair_by_logical_index() {
 }
 
 /// TAD against TAD, or each TAD of either operand against the whole of the other.
-fn along_axes(r: &mut Random, op: Op, dtype: Dtype, shape: &[usize]) {
+pub fn along_axes(r: &mut Random, op: Op, dtype: Dtype, shape: &[usize]) {
     let axes = r.axes(shape.len());
     let (kept, spanned) = split_axes(shape.len(), &axes);
     let (kept, tad) = (select(shape, &kept), select(shape, &spanned));
@@ -100,7 +100,7 @@ fn large_arrays_at_every_thread_count() {
     });
 }
 
-fn all_pairs(r: &mut Random, op: Op, dtype: Dtype, counts: [usize; 2], n: usize) {
+pub fn all_pairs(r: &mut Random, op: Op, dtype: Dtype, counts: [usize; 2], n: usize) {
     let axis = r.below(2);
     let [x, y] = counts.map(|count| input_for(r, op, dtype, &if axis == 1 { [count, n] } else { [n, count] }, n));
     let (axes, setup) = ([axis as i32], Setup::new(r, op, dtype, &counts));

@@ -113,22 +113,24 @@ fn recorded_calls() {
     }
 }
 
+pub fn check_random_view(r: &mut Random, op: Op, dtype: Dtype) {
+    let shape = if op.family == IndexReduce { r.nonempty_shape() } else { r.shape() };
+    random_case(r, (op, dtype), &shape, |r, reduce, x, z, axes| {
+        // ndx_reduce has no flag for the bias, and corrects it.
+        if reduce.corrected && r.one_in(2) {
+            ndx!(ndx_reduce(op.family as i32, op.number, A(x), A(ints(axes)), reduce.params.data(), A(z)))
+        } else if z.len() == 1 && r.one_in(2) {
+            reduce.whole(x, z)
+        } else {
+            reduce.along(x, z, axes, r.tads(x, axes))
+        }
+        .unwrap();
+    });
+}
+
 #[test]
 fn every_op_and_dtype_on_random_views() {
-    cases_of(typed_ops(&FAMILIES), 14, |r, &(op, dtype)| {
-        let shape = if op.family == IndexReduce { r.nonempty_shape() } else { r.shape() };
-        random_case(r, (op, dtype), &shape, |r, reduce, x, z, axes| {
-            // ndx_reduce has no flag for the bias, and corrects it.
-            if reduce.corrected && r.one_in(2) {
-                ndx!(ndx_reduce(op.family as i32, op.number, A(x), A(ints(axes)), reduce.params.data(), A(z)))
-            } else if z.len() == 1 && r.one_in(2) {
-                reduce.whole(x, z)
-            } else {
-                reduce.along(x, z, axes, r.tads(x, axes))
-            }
-            .unwrap();
-        });
-    });
+    cases_of(typed_ops(&FAMILIES), 14, |r, &(op, dtype)| check_random_view(r, op, dtype));
 }
 
 #[test]

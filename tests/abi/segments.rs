@@ -25,7 +25,7 @@ pub enum Source {
     Sparse { indices: Array, lengths: Array, weights: Option<Array> },
 }
 
-const KINDS: [&str; 5] = ["SortedSegmentRange", "Segment", "UnsortedSegment", "Lengths", "SparseLengths"];
+pub const KINDS: [&str; 5] = ["SortedSegmentRange", "Segment", "UnsortedSegment", "Lengths", "SparseLengths"];
 
 impl Source {
     pub fn write(&self, reducer: i32, x: &Array, z: &Array) -> Outcome {
@@ -173,15 +173,17 @@ fn recorded_calls() {
     }
 }
 
+pub fn check_random_view(r: &mut Random, kind: &str, reducer: i32, dtype: Dtype) {
+    let row = row_shape(r);
+    let rows = row_count(r, &row);
+    let lengths = ragged_lengths(r, rows, 0);
+    check(r, kind, reducer, dtype, &row, &lengths);
+}
+
 #[test]
 fn every_operator_reducer_and_dtype_on_random_views() {
     let reducers = pairs(0..7, NUMERIC).into_iter().filter(|(reducer, dtype)| *reducer < LOGSUMEXP || dtype.is_float());
-    cases_of(pairs(KINDS, reducers), 8, |r, &(kind, (reducer, dtype))| {
-        let row = row_shape(r);
-        let rows = row_count(r, &row);
-        let lengths = ragged_lengths(r, rows, 0);
-        check(r, kind, reducer, dtype, &row, &lengths);
-    });
+    cases_of(pairs(KINDS, reducers), 8, |r, &(kind, (reducer, dtype))| check_random_view(r, kind, reducer, dtype));
 }
 
 #[test]
@@ -209,33 +211,35 @@ fn recorded_gradients() {
     });
 }
 
-const DIFFERENTIABLE: [i32; 5] = [SUM, MEAN, MAX, LOGSUMEXP, LOGMEANEXP];
+pub const DIFFERENTIABLE: [i32; 5] = [SUM, MEAN, MAX, LOGSUMEXP, LOGMEANEXP];
+
+pub fn check_gradient(r: &mut Random, reducer: i32, dtype: Dtype) {
+    let (row, large) = (row_shape(r), r.one_in(40));
+    let rows = if large && length(&row) > 0 { threaded_rows(dtype, &row) } else { row_count(r, &row) };
+    let lengths = ragged_lengths(r, rows, 0);
+    let (source, segments) = Source::random(r, "SortedSegmentRange", rows, &lengths);
+    let Range(ids) = &source else { unreachable!() };
+    let x = r.input_of(dtype, &stacked(rows, &row), |r| r.tame(dtype));
+    let y = source.run(r, reducer, &x).unwrap();
+    let (dy, dx) = (r.input_of(dtype, &y.shape, |r| r.tame(dtype)), r.output(dtype, &x.shape));
+    gradient(reducer, [&x, &y, &dy, ids], &dx).unwrap();
+    let (xs, ys, gs, ids, width) = (x.reals(), y.reals(), dy.reals(), ids.bits(), length(&row));
+    dx.assert_is((0..x.len()).map(|i| {
+        let segment = ids[i / width] as usize;
+        let (at, n) = (segment * width + i % width, segments[segment].len() as f64);
+        let slope = match reducer {
+            SUM | MEAN => 1.0,
+            MAX => f64::from(xs[i] == ys[at]),
+            _ => (xs[i] - ys[at]).exp(),
+        };
+        let value = gs[at] * slope / if matches!(reducer, MEAN | LOGMEANEXP) { n } else { 1.0 };
+        Expect::Within(value, 32.0 * dtype.epsilon() * value.abs())
+    }));
+}
 
 #[test]
 fn gradients_of_random_views() {
-    cases_of(pairs(DIFFERENTIABLE, FLOATS), 12, |r, &(reducer, dtype)| {
-        let (row, large) = (row_shape(r), r.one_in(40));
-        let rows = if large && length(&row) > 0 { threaded_rows(dtype, &row) } else { row_count(r, &row) };
-        let lengths = ragged_lengths(r, rows, 0);
-        let (source, segments) = Source::random(r, "SortedSegmentRange", rows, &lengths);
-        let Range(ids) = &source else { unreachable!() };
-        let x = r.input_of(dtype, &stacked(rows, &row), |r| r.tame(dtype));
-        let y = source.run(r, reducer, &x).unwrap();
-        let (dy, dx) = (r.input_of(dtype, &y.shape, |r| r.tame(dtype)), r.output(dtype, &x.shape));
-        gradient(reducer, [&x, &y, &dy, ids], &dx).unwrap();
-        let (xs, ys, gs, ids, width) = (x.reals(), y.reals(), dy.reals(), ids.bits(), length(&row));
-        dx.assert_is((0..x.len()).map(|i| {
-            let segment = ids[i / width] as usize;
-            let (at, n) = (segment * width + i % width, segments[segment].len() as f64);
-            let slope = match reducer {
-                SUM | MEAN => 1.0,
-                MAX => f64::from(xs[i] == ys[at]),
-                _ => (xs[i] - ys[at]).exp(),
-            };
-            let value = gs[at] * slope / if matches!(reducer, MEAN | LOGMEANEXP) { n } else { 1.0 };
-            Expect::Within(value, 32.0 * dtype.epsilon() * value.abs())
-        }));
-    });
+    cases_of(pairs(DIFFERENTIABLE, FLOATS), 12, |r, &(reducer, dtype)| check_gradient(r, reducer, dtype));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-fn sorted(mut values: Vec<Num>, descending: bool) -> Vec<Num> {
+pub fn sorted(mut values: Vec<Num>, descending: bool) -> Vec<Num> {
     values.sort_by(|a, b| {
         let order = if descending { b.partial_cmp(a) } else { a.partial_cmp(b) };
         order.unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))
@@ -10,7 +10,7 @@ fn sorted(mut values: Vec<Num>, descending: bool) -> Vec<Num> {
     values
 }
 
-fn check(r: &mut Random, dtype: Dtype, shape: &[usize]) {
+pub fn check(r: &mut Random, dtype: Dtype, shape: &[usize]) {
     let value = |r: &mut Random| if r.one_in(2) { r.value(dtype) } else { dtype.decode(r.bits()) };
     let values = r.list(length(shape), |r| if dtype == Bool { r.tame(Bool) } else { value(r) });
     let (x, axes, descending) = (r.output(dtype, shape).holding(values), r.axes(shape.len()), r.one_in(2));

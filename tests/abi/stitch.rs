@@ -67,13 +67,15 @@ fn check(r: &mut Random, dtype: Dtype, index_shapes: &[Vec<usize>], row: &[usize
     z.assert_is(expected.concat());
 }
 
+pub fn check_random_views(r: &mut Random, dtype: Dtype) {
+    let (count, row) = (r.range(1..=4), row_shape(r));
+    let shapes = r.list(count, |r| if r.one_in(2) { r.small_shape(0..=2) } else { vec![row_count(r, &row)] });
+    check(r, dtype, &shapes, &row);
+}
+
 #[test]
 fn the_last_duplicate_wins_and_gaps_are_zero() {
-    cases_of(DTYPES, 20, |r, &dtype| {
-        let (count, row) = (r.range(1..=4), row_shape(r));
-        let shapes = r.list(count, |r| if r.one_in(2) { r.small_shape(0..=2) } else { vec![row_count(r, &row)] });
-        check(r, dtype, &shapes, &row);
-    });
+    cases_of(DTYPES, 20, |r, &dtype| check_random_views(r, dtype));
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub fn every_value(dtype: Dtype) -> Array {
     iota(U16, &[1 << 16]).memory_as(dtype)
 }
 
-fn check(op: Op, x: &Array, z: &Array, params: &Option<Array>) {
+pub fn check(op: Op, x: &Array, z: &Array, params: &Option<Array>) {
     let (before, e) = (x.values(), values_of(params));
     if x.len() * x.dtype.size() > THREADED_BYTES {
         same_at_every_thread_count(&[z], || transform(op, x, z, params));
@@ -41,7 +41,7 @@ fn check(op: Op, x: &Array, z: &Array, params: &Option<Array>) {
     z.assert_explained(expected, |i| format!("{op:?} of {:?} with {e:?}; x is {x:?}", before[i]));
 }
 
-fn random_case(r: &mut Random, op: Op, dtype: Dtype, z_dtype: Dtype, shape: &[usize]) {
+pub fn random_case(r: &mut Random, op: Op, dtype: Dtype, z_dtype: Dtype, shape: &[usize]) {
     let (x, z_shape) = (r.input(dtype, shape), r.reshaped(shape));
     check(op, &x, &r.output(z_dtype, &z_shape), &op.params(r, dtype, z_dtype));
 }

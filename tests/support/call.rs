@@ -95,8 +95,14 @@ pub struct Failure {
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
+/// No argument, however bad, may make the library panic.
 pub fn outcome(call: &'static str, status: i32) -> Outcome {
-    if status == 0 { Ok(()) } else { Err(Failure { call, status, message: last_message() }) }
+    if status == 0 {
+        return Ok(());
+    }
+    let message = last_message();
+    assert!(!message.contains("internal error"), "{message}");
+    Err(Failure { call, status, message })
 }
 
 pub fn last_message() -> String {

@@ -9,7 +9,29 @@ use std::ops::RangeInclusive;
 /// Enough bytes for a call to be split between threads.
 pub const THREADED_BYTES: usize = 1_200_000;
 
-pub struct Random(ChaCha8Rng);
+pub struct Random(Draws);
+
+/// A seeded stream, whose first draws take their top byte from a script.
+struct Draws {
+    script: std::vec::IntoIter<u8>,
+    stream: ChaCha8Rng,
+}
+
+impl RngCore for Draws {
+    fn next_u32(&mut self) -> u32 {
+        let bits = self.stream.next_u32();
+        self.script.next().map_or(bits, |top| u32::from(top) << 24 | bits >> 8)
+    }
+
+    fn next_u64(&mut self) -> u64 {
+        let bits = self.stream.next_u64();
+        self.script.next().map_or(bits, |top| u64::from(top) << 56 | bits >> 8)
+    }
+
+    fn fill_bytes(&mut self, bytes: &mut [u8]) {
+        rand::rand_core::impls::fill_bytes_via_next(self, bytes);
+    }
+}
 
 /// Checks `count` random cases of each item. `NDEXEC_TEST_SEED` picks another set of cases.
 #[track_caller]
@@ -28,7 +50,12 @@ pub fn cases(count: usize, check: impl Fn(&mut Random)) {
 
 impl Random {
     pub fn new(seed: u64) -> Random {
-        Random(ChaCha8Rng::seed_from_u64(seed))
+        Random::scripted(seed, vec![])
+    }
+
+    /// Each byte of `script` steers one choice, so that a fuzzer's small edits make small changes.
+    pub fn scripted(seed: u64, script: Vec<u8>) -> Random {
+        Random(Draws { script: script.into_iter(), stream: ChaCha8Rng::seed_from_u64(seed) })
     }
 
     pub fn bits(&mut self) -> u64 {
