@@ -2,6 +2,7 @@
 
 use crate::support::{Family::*, *};
 use std::ffi::CStr;
+use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Op {
@@ -24,10 +25,12 @@ pub fn listed() -> Vec<(ndexec::NdxOpInfo, &'static str)> {
 }
 
 pub fn ops(families: &[Family]) -> Vec<Op> {
-    let all = listed();
+    // Read once, since every random step of a chain looks an op up.
+    static ALL: LazyLock<Vec<(i32, i32, &str)>> =
+        LazyLock::new(|| listed().into_iter().map(|(info, name)| (info.family, info.op_num, name)).collect());
     let of_family = |&family: &Family| {
-        let members = all.iter().filter(|(info, _)| info.family == family as i32);
-        let ops: Vec<Op> = members.map(|(info, name)| Op { family, number: info.op_num, name }).collect();
+        let members = ALL.iter().filter(|entry| entry.0 == family as i32);
+        let ops: Vec<Op> = members.map(|&(_, number, name)| Op { family, number, name }).collect();
         assert!(!ops.is_empty(), "no op of {family:?} is listed");
         ops
     };
