@@ -8,6 +8,8 @@
 
   <modules>
     <module>bridge</module>
+    <module>nd4j</module>
+    <module>bench</module>
   </modules>
 
   <properties>
