@@ -1,6 +1,6 @@
 //! Faults, as the status and message that a host sees.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 
 /// What a call returns: `NDX_STATUS_OK`, or libnd4j's status number for the fault.
 pub type NdxStatus = i32;
@@ -35,25 +35,36 @@ thread_local! {
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
-/// Boxed, so that a `Result<()>` travels in one register.
+/// Reporting one never aborts: if memory has run out, the message is cut short.
 #[derive(Debug, thiserror::Error)]
-#[error("{}", .0.1)]
-pub struct Error(Box<(NdxStatus, String)>);
+#[error("{}", if .message.is_empty() { "out of memory" } else { .message })]
+pub struct Error {
+    pub status: NdxStatus,
+    message: String,
+}
+
+/// Writes to a string for as long as it can grow.
+struct Fallible<'a>(&'a mut String);
+
+impl Write for Fallible<'_> {
+    fn write_str(&mut self, text: &str) -> std::fmt::Result {
+        self.0.try_reserve(text.len()).map_err(|_| std::fmt::Error)?;
+        self.0.write_str(text)
+    }
+}
 
 impl Error {
     #[cold]
     #[inline(never)]
-    pub fn new(status: NdxStatus, message: impl Display) -> Self {
-        Self(Box::new((status, message.to_string())))
-    }
-
-    pub fn status(&self) -> NdxStatus {
-        self.0.0
+    pub fn new(status: NdxStatus, text: impl Display) -> Self {
+        let mut message = String::new();
+        let _ = write!(Fallible(&mut message), "{text}");
+        Self { status, message }
     }
 
     /// Says where the fault lies, such as in which step.
     pub fn within(self, place: impl Display) -> Self {
-        Self::new(self.status(), format_args!("{place}: {self}"))
+        Self::new(self.status, format_args!("{place}: {self}"))
     }
 }
 

@@ -110,7 +110,14 @@ impl DType {
 
 impl std::fmt::Display for DType {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(&format!("{self:?}").to_lowercase())
+        let kind = match self {
+            Self::Bool => return out.write_str("bool"),
+            BF16 => "bf",
+            _ if self.is_float() => "f",
+            _ if self.is_signed_integer() => "i",
+            _ => "u",
+        };
+        write!(out, "{kind}{}", 8 * self.size())
     }
 }
 

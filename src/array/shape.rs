@@ -205,7 +205,7 @@ impl<'a> Shape<'a> {
 
 #[cold]
 fn too_large(name: &str, extents: &[usize], strides: &[isize]) -> crate::error::Error {
-    let extents: Vec<_> = extents.iter().map(|&extent| extent as isize).collect();
+    let extents: arrayvec::ArrayVec<_, { MAX_RANK + 1 }> = extents.iter().map(|&extent| extent as isize).collect();
     let fault = if extents.iter().any(|&extent| extent < 0) { "has a negative extent" } else { "overflows 64 bits" };
     error!(NDX_STATUS_BAD_SHAPE, "{name} with extents {extents:?} and strides {strides:?} {fault}")
 }

@@ -59,7 +59,7 @@ pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States) {
         if packed && block.lanes == 1 {
             // A fold with more planes combines lanes more often.
             let short = block.rows * reducer.lane_size < SHORT_RUN_BYTES * reducer.planes.min(3);
-            if uniform && short && block.groups >= 4 && block.rows > 0 {
+            if uniform && short && block.groups * reducer.planes > 8 && block.rows > 0 {
                 fold_transposed(reducer, block, states);
             } else {
                 (reducer.along)(block, states);

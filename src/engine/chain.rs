@@ -90,6 +90,7 @@ pub struct Tiles {
     value: Address,
     spare: Address,
     operand: Address,
+    chunk: MaybeUninit<map::ChunkBuffer>,
     /// The operand, start and counts of what `operand` holds. A broadcast row is the same in window after window, and
     /// is expanded only once. An operand that is also z changes, but only in windows that are never read again.
     loaded: (Address, Address, [usize; 4]),
@@ -101,7 +102,13 @@ impl Tiles {
     pub fn with<R>(run: impl FnOnce(&mut Self) -> R) -> R {
         let (mut value, mut spare, mut operand) = (Tile::EMPTY, Tile::EMPTY, Tile::EMPTY);
         let [value, spare, operand] = [&mut value, &mut spare, &mut operand].map(Tile::address);
-        run(&mut Self { value, spare, operand, loaded: (Address::NULL, Address::NULL, [0; 4]) })
+        run(&mut Self {
+            value,
+            spare,
+            operand,
+            chunk: MaybeUninit::uninit(),
+            loaded: (Address::NULL, Address::NULL, [0; 4]),
+        })
     }
 
     /// A tile to put a first value in.
@@ -130,8 +137,9 @@ impl Tiles {
             return Input::run(start);
         }
         let wanted = (Address::of(operand), start, window.counts);
-        if std::mem::replace(&mut self.loaded, wanted) != wanted {
-            let raw = if operand.cast.is_some() { self.spare } else { self.operand };
+        let to = if repeats { Address::of(self.chunk.as_mut_ptr()) } else { self.operand };
+        if repeats || std::mem::replace(&mut self.loaded, wanted) != wanted {
+            let raw = if operand.cast.is_some() { self.spare } else { to };
             // SAFETY: passed on from the caller, and a tile holds a window or a chunk.
             unsafe {
                 let (raw, len) = if repeats {
@@ -140,11 +148,11 @@ impl Tiles {
                     (pack(walk, window, raw), window.len())
                 };
                 if let Some(mapper) = &operand.cast {
-                    cast::run(mapper, raw, self.operand, len);
+                    cast::run(mapper, raw, to, len);
                 }
             }
         }
-        Input { start: self.operand, repeats }
+        Input { start: to, repeats }
     }
 
     /// Passes a run through the stages, and returns where the result is: at `to`, if that is given and there is a

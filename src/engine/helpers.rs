@@ -6,10 +6,11 @@
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
-use std::sync::{Arc, Mutex};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::pool::Job;
+use crate::array::Address;
 
 const PATIENCE: Duration = Duration::from_micros(100);
 
@@ -19,7 +20,8 @@ static HELPERS: AtomicPtr<Helpers> = AtomicPtr::new(null_mut());
 #[derive(Default)]
 pub struct Helpers {
     pool: Mutex<Option<rayon::ThreadPool>>,
-    mailbox: Mutex<Option<Arc<Job>>>,
+    /// A job on its caller's stack, which withdraws it before returning.
+    mailbox: Mutex<Option<Address>>,
     /// How many jobs there have been.
     posted: AtomicUsize,
     /// Helpers that are serving the mailbox, or about to.
@@ -40,12 +42,21 @@ impl Helpers {
         HELPERS.store(null_mut(), SeqCst);
     }
 
-    /// Posts a job for `wanted` of a pool of `size`. If threads cannot be created, nobody comes.
-    pub fn offer(&'static self, job: &Arc<Job>, wanted: usize, size: usize) {
-        if let Ok(mut mailbox) = self.mailbox.lock() {
-            *mailbox = Some(Arc::clone(job));
-        }
+    fn mailbox(&self) -> MutexGuard<'_, Option<Address>> {
+        self.mailbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Posts a job, and sees that `wanted` helpers of a pool of `size` are awake.
+    pub fn offer<'a>(&'static self, job: &'a Job<'a>, wanted: usize, size: usize) -> Offer<'a> {
+        *self.mailbox() = Some(Address::of(job));
+        let offer = Offer(self, job);
         self.posted.fetch_add(1, SeqCst);
+        self.wake(wanted, size);
+        offer
+    }
+
+    /// If threads cannot be created, nobody comes.
+    fn wake(&'static self, wanted: usize, size: usize) {
         if self.serving.load(SeqCst) >= wanted {
             return;
         }
@@ -65,8 +76,11 @@ impl Helpers {
     fn serve(&self) {
         loop {
             let seen = self.posted.load(SeqCst);
-            if let Some(job) = self.mailbox.lock().ok().and_then(|mailbox| mailbox.clone()) {
-                job.help(rayon::current_thread_index().unwrap_or(0));
+            // SAFETY: a job lives while it is in the mailbox, which stays locked until the job has admitted us.
+            let job = self.mailbox().map(|job| job.cast::<Job>()).filter(|&job| unsafe { (*job).admit() });
+            if let Some(job) = job {
+                // SAFETY: it admitted us.
+                unsafe { Job::help(job, rayon::current_thread_index().unwrap_or(0)) };
             }
             let idle_since = Instant::now();
             while self.posted.load(SeqCst) == seen && idle_since.elapsed() < PATIENCE {
@@ -81,5 +95,14 @@ impl Helpers {
                 self.serving.fetch_add(1, SeqCst);
             }
         }
+    }
+}
+
+/// Withdraws a job from the mailbox when dropped.
+pub struct Offer<'a>(&'static Helpers, &'a Job<'a>);
+
+impl Drop for Offer<'_> {
+    fn drop(&mut self) {
+        self.0.mailbox().take_if(|posted| *posted == Address::of(self.1));
     }
 }

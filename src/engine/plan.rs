@@ -116,7 +116,7 @@ pub fn copy<'a>(x: &'a View<'a>, z: &'a View<'a>, arena: &'a Arena) -> Result {
 
 /// A dense copy, as of now.
 pub fn snapshot<'a>(view: &View<'a>, arena: &'a Arena) -> Result<View<'a>> {
-    let (view, dense) = (*view, View::temporary(view.name, view.dtype, view.explicit().extents, arena)?);
+    let (view, dense) = (*view, View::temporary(view.name, view.dtype, view.extents, arena)?);
     copy(&view, &dense, arena)?;
     Ok(dense)
 }

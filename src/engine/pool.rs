@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
@@ -130,51 +129,59 @@ impl Iterator for Claims<'_> {
 type Worker<'a> = dyn Fn(Claims) + Sync + 'a;
 
 /// A call's tasks, as helpers see them.
-pub struct Job {
-    /// Borrowed from the caller, and so used only by those counted in `inside`.
-    worker: &'static Worker<'static>,
+pub struct Job<'a> {
+    worker: &'a Worker<'a>,
     shares: Vec<Share>,
-    /// How many threads are in `worker`. Once it is 0, nobody may enter.
+    /// How many threads are in `worker`. The caller returns only once it is 0.
     inside: AtomicUsize,
     panicked: AtomicBool,
 }
 
-impl Job {
+impl Job<'_> {
     fn work(&self, own: usize) {
         let claims = Claims { batch: 0..0, shares: &self.shares, own, finished_shares: 0 };
         if catch_unwind(AssertUnwindSafe(|| (self.worker)(claims))).is_err() {
             self.panicked.store(true, Relaxed);
         }
-        self.inside.fetch_sub(1, Release);
     }
 
-    /// Joins in, unless the job is over or has all the threads that it was granted.
-    pub fn help(&self, helper: usize) {
+    /// Counts a helper in, unless the job is over or has all the threads that it was granted.
+    pub fn admit(&self) -> bool {
         let enter = |count| (1..self.shares.len()).contains(&count).then_some(count + 1);
-        if self.inside.fetch_update(Acquire, Relaxed, enter).is_ok() {
-            self.work(1 + helper % (self.shares.len() - 1));
+        self.inside.fetch_update(Acquire, Relaxed, enter).is_ok()
+    }
+
+    /// Works on a job that admitted us. The job may be gone as soon as we are counted out.
+    ///
+    /// # Safety
+    /// `admit` returned true to this thread.
+    pub unsafe fn help(job: *const Self, helper: usize) {
+        // SAFETY: the caller keeps the job while anyone is inside.
+        unsafe {
+            (*job).work(1 + helper % ((*job).shares.len() - 1));
+            (*job).inside.fetch_sub(1, Release);
         }
     }
 }
 
 fn share_between(wanted: usize, tasks: usize, worker: &Worker) {
+    let mut shares = Vec::new();
+    if shares.try_reserve_exact(wanted).is_err() {
+        return worker(Claims::alone(tasks));
+    }
     // Host threads that call at once already fill the cores, and get no helpers.
     let limit = threads();
     let grant = |busy: usize| wanted.min(limit.saturating_sub(busy)).max(1);
-    let granted = grant(BUSY.fetch_update(Relaxed, Relaxed, |busy| Some(busy + grant(busy))).unwrap_or(0));
+    let busy = BUSY.fetch_update(Relaxed, Relaxed, |busy| Some(busy + grant(busy))).unwrap_or(0);
+    let granted = grant(busy);
     let bound = |share: usize| (tasks as u128 * share as u128 / granted as u128) as usize;
     let batch = tasks.div_ceil(granted * 16);
-    let job = Arc::new(Job {
-        // SAFETY: this function returns only once `inside` is 0, after which nobody uses the reference.
-        worker: unsafe { std::mem::transmute::<&Worker, &'static Worker<'static>>(worker) },
-        shares: (0..granted).map(|own| Share { next: bound(own).into(), end: bound(own + 1), batch }).collect(),
-        inside: 1.into(),
-        panicked: false.into(),
-    });
-    if granted > 1 {
-        Helpers::get().offer(&job, granted - 1, limit - 1);
-    }
+    shares.extend((0..granted).map(|own| Share { next: bound(own).into(), end: bound(own + 1), batch }));
+    let job = Job { worker, shares, inside: 1.into(), panicked: false.into() };
+    let offer = (granted > 1).then(|| Helpers::get().offer(&job, busy + granted - 1, limit - 1));
     job.work(0);
+    drop(offer);
+    job.inside.fetch_sub(1, Release);
     // Helpers are at most one batch from the end, which is sooner than a sleeping thread wakes.
     for spins in 0usize.. {
         match job.inside.load(Acquire) {

@@ -96,16 +96,15 @@ impl<'a> Tads<'a> {
         }
     }
 
-    /// Where the evenly spaced TADs from `first` end, at most at `limit`.
-    fn run_end(&self, first: usize, limit: usize) -> usize {
-        let spacing = |index: usize| self.start(index).wrapping_sub(self.start(index - 1));
-        (first + 2..limit).find(|&index| spacing(index) != spacing(first + 1)).unwrap_or(limit)
+    /// From the TAD before this one to it.
+    fn spacing(&self, index: usize) -> isize {
+        self.start(index).wrapping_sub(self.start(index - 1))
     }
 
     /// Evenly spaced TADs as one array, whose first axis counts them.
     pub fn stack<'b>(&self, run: Range<usize>, arena: &'b Arena) -> Result<View<'b>> {
         let (first, tad) = (self.start(run.start), &self.shape);
-        let spacing = if run.len() > 1 { self.start(run.start + 1) - first } else { 0 };
+        let spacing = if run.len() > 1 { self.spacing(run.start + 1) } else { 0 };
         let extents = arena.slice(tad.rank() + 1, |axis| if axis == 0 { run.len() } else { tad.extents[axis - 1] })?;
         let strides = arena.slice(tad.rank() + 1, |axis| if axis == 0 { spacing } else { tad.strides[axis - 1] })?;
         let shape = Shape::new(tad.name, tad.dtype, extents, strides)?;
@@ -120,8 +119,8 @@ impl<'a> Tads<'a> {
     ) -> Result {
         let (count, mut first) = (all[0].count(), 0);
         while first < count {
-            // Bounding the search keeps one long even list from being scanned for every short run of another.
-            let end = all.iter().fold(count.min(first + BATCH), |limit, tads| tads.run_end(first, limit));
+            let breaks = |index: usize| all.iter().any(|tads| tads.spacing(index) != tads.spacing(first + 1));
+            let end = (first + 2..count).find(|&index| breaks(index)).unwrap_or(count);
             Arena::scoped(|arena| visit(arena.try_slice(N, |index| all[index].stack(first..end, arena))?, arena))?;
             first = end;
         }

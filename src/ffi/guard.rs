@@ -1,7 +1,8 @@
 //! What surrounds every call: start-up, the floating-point mode, and turning faults and panics into a status.
 
 use std::cell::RefCell;
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
+use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -10,8 +11,11 @@ use crate::engine::pool;
 use crate::error::{Error, NDX_STATUS_OK, NdxStatus, QUIET, Result, error};
 use crate::kernels::simd;
 
+const MESSAGE_BYTES: usize = 512;
+
 thread_local! {
-    static LAST_ERROR: RefCell<CString> = RefCell::default();
+    /// Ends in a NUL. Being plain bytes, it needs no memory to fill and no destructor.
+    static LAST_ERROR: RefCell<[u8; MESSAGE_BYTES]> = const { RefCell::new([0; MESSAGE_BYTES]) };
 }
 
 /// Runs the body of the export `name`.
@@ -43,13 +47,16 @@ fn describe(panic: Box<dyn std::any::Any + Send>) -> Error {
 
 #[cold]
 fn report(name: &str, fault: Error) -> NdxStatus {
-    // A thread that is exiting has nowhere left to keep a message.
-    let _ = LAST_ERROR.try_with(|last| last.replace(CString::new(format!("{name}: {fault}")).unwrap_or_default()));
-    fault.status()
+    LAST_ERROR.with_borrow_mut(|message| {
+        message.fill(0);
+        // A longer message is cut short.
+        let _ = write!(&mut message[..MESSAGE_BYTES - 1], "{name}: {fault}");
+    });
+    fault.status
 }
 
 pub fn last_error() -> *const c_char {
-    LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+    LAST_ERROR.with(RefCell::as_ptr).cast()
 }
 
 static STARTED: AtomicBool = AtomicBool::new(false);

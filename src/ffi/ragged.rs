@@ -59,7 +59,9 @@ pub(super) fn call<'a>(host: Host<'a>, (number, inputs, outputs, args): Lists) -
 
 /// The mode and the paddings of x, as one list.
 pub(super) fn pad_args<'a>(host: Host<'a>, x: *const i64, paddings: *const i64, mode: c_int) -> Result<&'a [i64]> {
-    let paddings = host.list("paddings", paddings, 2 * host.shape("x", x)?.explicit().rank())?;
+    // A rank-0 empty array counts as `[0]`, but the host has no paddings for it.
+    let x = host.shape("x", x)?;
+    let paddings = if x.rank() == 0 && x.len == 0 { &[0, 0] } else { host.list("paddings", paddings, 2 * x.rank())? };
     Ok(host.arena.slice(1 + paddings.len(), |index| if index == 0 { mode.into() } else { paddings[index - 1] })?)
 }
 

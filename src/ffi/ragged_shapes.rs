@@ -33,7 +33,7 @@ pub unsafe extern "C" fn ndx_dynamicPartitionShape(
 ) -> NdxStatus {
     export!(ndx_dynamicPartitionShape, |host| derive(host, x_shape_info, z_shape_info, |x| partition::shape(
         x,
-        &host.shape("ids", ids_shape_info)?,
+        &host.shape("ids", ids_shape_info)?.explicit(),
         count,
         host.arena
     )))
@@ -53,9 +53,9 @@ pub unsafe extern "C" fn ndx_dynamicStitchShape(
         let (data, words) =
             (host.list("indices", indices, count)?, host.list("indicesShapeInfo", indices_shape_info, count)?);
         let x = host.list("xShapeInfo", x_shape_info, count)?;
-        let pairs = host
-            .arena
-            .try_slice(count, |at| Ok((host.input("indices", (data[at], words[at]))?, host.shape("x", x[at])?)))?;
+        let pairs = host.arena.try_slice(count, |at| {
+            Ok((host.input("indices", (data[at], words[at]))?, host.shape("x", x[at])?.explicit()))
+        })?;
         host.write_shape(&stitch::shape(pairs, host.arena)?, z_shape_info)
     })
 }
@@ -155,7 +155,7 @@ pub unsafe extern "C" fn ndx_unsortedSegmentShape(
 ) -> NdxStatus {
     export!(ndx_unsortedSegmentShape, |host| derive(host, x_shape_info, z_shape_info, |x| segments::unsorted_shape(
         x,
-        &host.shape("ids", ids_shape_info)?,
+        &host.shape("ids", ids_shape_info)?.explicit(),
         num_segments,
         host.arena
     )))
@@ -170,7 +170,7 @@ pub unsafe extern "C" fn ndx_lengthsReduceShape(
 ) -> NdxStatus {
     export!(ndx_lengthsReduceShape, |host| derive(host, x_shape_info, z_shape_info, |x| segments::lengths_shape(
         x,
-        &host.shape("lengths", lengths_shape_info)?,
+        &host.shape("lengths", lengths_shape_info)?.explicit(),
         host.arena
     )))
 }
@@ -183,6 +183,6 @@ pub unsafe extern "C" fn ndx_sparseLengthsReduceShape(
     z_shape_info: *mut i64,
 ) -> NdxStatus {
     export!(ndx_sparseLengthsReduceShape, |host| derive(host, x_shape_info, z_shape_info, |x| {
-        segments::sparse_lengths_shape(x, &host.shape("lengths", lengths_shape_info)?, host.arena)
+        segments::sparse_lengths_shape(x, &host.shape("lengths", lengths_shape_info)?.explicit(), host.arena)
     }))
 }

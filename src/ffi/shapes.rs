@@ -99,7 +99,9 @@ pub unsafe extern "C" fn ndx_tadPack(
         let offsets = Offsets::new(&x, axes.complement(x.rank()), host.arena)?;
         let results = host.results("tadOffsets", tad_offsets, offsets.count)?;
         host.results("tadShapeInfo", tad_shape_info, 1)?;
-        host.write_shape(&x.select(axes, host.arena)?, tad_shape_info)?;
+        // A rank-0 empty array is its own TAD, and the host has room for no more words than it has.
+        let given = host.shape("x", x_shape_info)?;
+        host.write_shape(&if given.rank() == 0 { given } else { x.select(axes, host.arena)? }, tad_shape_info)?;
         offsets.for_each_run(0..offsets.count, |run, first, step| {
             for (index, result) in (0isize..).zip(&mut results[run]) {
                 result.write(first.wrapping_add(index.wrapping_mul(step)) as i64);

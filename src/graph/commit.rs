@@ -35,16 +35,21 @@ impl Graph {
 
     fn run_until_callback(&mut self) -> Result<Option<(Id, Callback)>> {
         self.settle_ranks()?;
-        while let Some(id) = self.queue.pop_if(|_| true) {
+        while let Some((id, triggers)) = self.queue.pop_if(|_| true) {
             let node = &self.nodes[id as usize];
-            match node.work {
-                Work::Chain(..) if node.passes.first().is_some_and(is_worth_sharing) => self.run_rank(id),
-                Work::Chain(..) => node.passes.iter().for_each(Pass::run),
-                Work::Ragged(call) => run_ragged(call)
-                    .map_err(|fault| fault.within(format_args!("node {} ({})", { id }, call.operator.name)))?,
-                Work::Callback(callback) => return Ok(Some((id, callback))),
+            match (&node.work, node.passes) {
+                (_, [pass @ Pass::SmallMap(_)]) => pass.run(),
+                (Work::Chain(..), [first, ..]) if is_worth_sharing(first) => {
+                    self.run_rank((id, triggers));
+                    continue;
+                }
+                (Work::Chain(..), passes) => passes.iter().for_each(Pass::run),
+                (Work::Ragged(call), _) => run_ragged(id, call)?,
+                (Work::Callback(callback), _) => return Ok(Some((id, *callback))),
             }
-            self.queue_downstream(id);
+            if triggers {
+                self.queue_downstream(id);
+            }
         }
         Ok(None)
     }
@@ -52,19 +57,21 @@ impl Graph {
     #[inline(always)]
     fn queue_downstream(&mut self, node: Id) {
         for edge in self.edges.outgoing(node).iter().filter(|edge| edge.cause != Cause::Order) {
-            self.queue.push(edge.node, self.edges.rank(edge.node));
+            self.queue.push(edge.node, |node| self.edges.rank(node));
         }
     }
 
     /// Runs a chain together with those that are next in the queue at its rank. No edge joins them, so they share no
     /// memory that any of them writes.
     #[inline(never)]
-    fn run_rank(&mut self, first: Id) {
-        let (mut batch, rank) = (ArrayVec::<&[Pass], 64>::new(), self.edges.rank(first));
+    fn run_rank(&mut self, first: (Id, bool)) {
+        let (mut batch, rank) = (ArrayVec::<&[Pass], 64>::new(), self.edges.rank(first.0));
         let mut next = Some(first);
-        while let Some(id) = next {
+        while let Some((id, triggers)) = next {
             batch.push(self.nodes[id as usize].passes);
-            self.queue_downstream(id);
+            if triggers {
+                self.queue_downstream(id);
+            }
             let shares = |id: Id| {
                 self.edges.rank(id) == rank && self.nodes[id as usize].passes.first().is_some_and(is_worth_sharing)
             };
@@ -82,6 +89,7 @@ fn is_worth_sharing(pass: &Pass) -> bool {
 }
 
 #[inline(never)]
-fn run_ragged(call: &Call) -> Result {
+fn run_ragged(id: Id, call: &Call) -> Result {
     Arena::scoped(|arena| Call { arena, ..*call }.run())
+        .map_err(|fault| fault.within(format_args!("node {id} ({})", call.operator.name)))
 }

@@ -29,7 +29,7 @@ impl Graph {
             .into_iter()
             .filter(|&id: &Id| self.has_committed && self.nodes[id as usize].fused_into.is_none())
         {
-            self.queue.push(id, self.edges.rank(id));
+            self.queue.refill(id, self.edges.rank(id));
         }
         outcome
     }
@@ -39,11 +39,9 @@ impl Graph {
             return Ok(());
         };
         let (mut members, arena) = (arrayvec::ArrayVec::<Id, MAX_GROUP>::from_iter([first]), lasting(&self.groups));
-        while let Some(next) = self.only_reader(&members).filter(|&next| !members.is_full() && self.is_alone(next)) {
-            let (Work::Chain(reader, _), true) = (self.nodes[next as usize].work, self.memory.is_disposable(program.z))
-            else {
-                break;
-            };
+        while !members.is_full() && self.may_be_skipped(&members) {
+            let Some(next) = self.only_reader(&members).filter(|&next| self.is_alone(next)) else { break };
+            let Work::Chain(reader, _) = self.nodes[next as usize].work else { break };
             let Some(fused) = program.then(reader, arena)? else { break };
             program = fused;
             members.push(next);
@@ -60,6 +58,19 @@ impl Graph {
         Ok(())
     }
 
+    /// Whether the last member's result is scratch, and can be worked out again whenever its reader is due. It cannot
+    /// if a node overwrites the member's inputs, other than the one that the member before hands it.
+    fn may_be_skipped(&self, members: &[Id]) -> bool {
+        let program =
+            |id: Id| if let Work::Chain(program, _) = self.nodes[id as usize].work { Some(program) } else { None };
+        let [earlier @ .., last] = members else { return false };
+        let handed = earlier.last().and_then(|&id| program(id)).map(|program| program.z);
+        program(*last).is_some_and(|program| {
+            let mut kept_inputs = program.inputs().filter(|input| handed.is_none_or(|handed| !handed.coincides(input)));
+            self.memory.is_disposable(program.z) && !kept_inputs.any(|input| self.memory.is_written_from(input, *last))
+        })
+    }
+
     /// Whether a node is in no group yet.
     fn is_alone(&self, id: Id) -> bool {
         let node = &self.nodes[id as usize];
@@ -71,11 +82,7 @@ impl Graph {
     fn only_reader(&self, members: &[Id]) -> Option<Id> {
         let mut readers = self.edges.outgoing(*members.last()?).iter().filter(|edge| edge.cause == Cause::Data);
         let reader = readers.next().filter(|_| readers.next().is_none())?.node;
-        let follows = |node: Id| {
-            node == reader
-                || members.contains(&node)
-                || self.edges.incoming(node).iter().any(|edge| edge.node == reader)
-        };
+        let follows = |node: Id| node == reader || members.contains(&node) || self.edges.joins(reader, node);
         members.iter().flat_map(|&member| self.edges.outgoing(member)).all(|edge| follows(edge.node)).then_some(reader)
     }
 }

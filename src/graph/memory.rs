@@ -9,6 +9,8 @@ use super::{Id, try_push};
 use crate::array::{Address, View};
 use crate::error::Result;
 
+/// A view's address, element size, extents and strides.
+type Key = (usize, usize, &'static [usize], &'static [isize]);
 type Kept = &'static View<'static>;
 
 /// One distinct view. Graphs use the same few again and again, so overlap is worked out once for each.
@@ -27,7 +29,7 @@ struct Region {
 #[derive(Default)]
 pub struct Memory {
     regions: Vec<Region>,
-    numbers: HashMap<(usize, usize, &'static [usize], &'static [isize]), usize>,
+    numbers: HashMap<Key, usize>,
     spans: Spans,
     readers: Vec<Id>,
     pub has_scratch: bool,
@@ -58,7 +60,7 @@ impl Memory {
     }
 
     fn region(&mut self, view: Kept) -> Result<usize> {
-        let key = (view.data.value(), view.dtype.size(), view.extents, view.strides);
+        let key = key(view);
         if let Some(&number) = self.numbers.get(&key) {
             return Ok(number);
         }
@@ -169,13 +171,25 @@ impl Memory {
         Ok(())
     }
 
+    /// The regions that overlap a view that some node uses.
+    fn around_view(&self, view: Kept) -> impl Iterator<Item = &Region> {
+        self.numbers.get(&key(view)).into_iter().flat_map(|&region| self.around(region))
+    }
+
     /// Whether a node's output is scratch that nobody reads after the commit, the next commit included.
     pub fn is_disposable(&self, view: Kept) -> bool {
-        self.numbers.get(&(view.data.value(), view.dtype.size(), view.extents, view.strides)).is_some_and(|&region| {
-            self.around(region).any(|other| other.is_scratch && other.view.covers(view))
-                && !self.around(region).any(|other| other.carries_over)
-        })
+        self.around_view(view).any(|other| other.is_scratch && other.view.covers(view))
+            && !self.around_view(view).any(|other| other.carries_over)
     }
+
+    /// Whether this node or a later one writes any of an input.
+    pub fn is_written_from(&self, input: Kept, node: Id) -> bool {
+        self.around_view(input).any(|region| region.last_writer.is_some_and(|writer| writer >= node))
+    }
+}
+
+fn key(view: Kept) -> Key {
+    (view.data.value(), view.dtype.size(), view.extents, view.strides)
 }
 
 /// Disjoint ranges of addresses, as their starts by their ends.

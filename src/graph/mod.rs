@@ -141,6 +141,9 @@ impl Graph {
     }
 
     pub fn link(&mut self, from: i64, to: i64) -> Result {
+        if self.edges.lifting_pays() {
+            self.settle_ranks()?;
+        }
         self.edges.link(self.id("from", from)?, self.id("to", to)?)?;
         self.regroup = true;
         Ok(())
@@ -169,17 +172,17 @@ impl Graph {
 
     pub fn schedule(&mut self, node: i64) -> Result {
         let node = self.id("node", node)?;
-        self.queue.push(node, self.edges.rank(node));
+        self.queue.push(node, |node| self.edges.rank(node));
         Ok(())
     }
 
     pub fn schedule_all(&mut self) -> Result {
-        (0..self.nodes.len() as Id).for_each(|node| self.queue.push(node, self.edges.rank(node)));
+        (0..self.nodes.len() as Id).for_each(|node| self.queue.push(node, |node| self.edges.rank(node)));
         Ok(())
     }
 
     pub fn changed(&mut self, array: &View) -> Result {
-        self.memory.readers_of(array)?.iter().for_each(|&node| self.queue.push(node, self.edges.rank(node)));
+        self.memory.readers_of(array)?.iter().for_each(|&node| self.queue.push(node, |node| self.edges.rank(node)));
         Ok(())
     }
 

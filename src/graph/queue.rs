@@ -1,7 +1,7 @@
 //! The nodes that are due, by rank and then by when they were queued.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::BinaryHeap;
 
 use super::Id;
 use crate::error::Result;
@@ -13,6 +13,8 @@ type Key = u64;
 enum State {
     Idle,
     Queued,
+    /// Queued only to write its output, which triggers nothing.
+    Refilling,
     /// In this commit.
     Ran,
     /// It ran in this commit, and waits for the next.
@@ -23,7 +25,9 @@ enum State {
 #[derive(Default)]
 pub struct Queue {
     /// Nodes mostly arrive in the order that they run in, and then need no heap.
-    in_order: VecDeque<Key>,
+    in_order: Vec<Key>,
+    /// How many of those have run.
+    taken: usize,
     out_of_order: BinaryHeap<Reverse<Key>>,
     arrivals: Vec<Id>,
     deferred: Vec<Id>,
@@ -42,52 +46,66 @@ impl Queue {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, node: Id, rank: u32) {
+    pub fn push(&mut self, node: Id, rank: impl FnOnce(Id) -> u32) {
         let state = &mut self.states[node as usize];
-        if *state == State::Idle {
-            *state = State::Queued;
-            let key = Key::from(rank) << 32 | self.arrivals.len() as Key;
-            self.arrivals.push(node);
-            match self.in_order.back() {
-                Some(&last) if last > key => self.out_of_order.push(Reverse(key)),
-                _ => self.in_order.push_back(key),
+        match std::mem::replace(state, State::Queued) {
+            State::Queued | State::Refilling => {}
+            State::Idle => {
+                let key = Key::from(rank(node)) << 32 | self.arrivals.len() as Key;
+                self.arrivals.push(node);
+                match self.in_order.last() {
+                    Some(&last) if last > key && self.taken < self.in_order.len() => {
+                        self.out_of_order.push(Reverse(key))
+                    }
+                    _ => self.in_order.push(key),
+                }
             }
-        } else if *state == State::Ran {
-            *state = State::Deferred;
-            self.deferred.push(node);
+            earlier => {
+                *state = State::Deferred;
+                self.deferred.extend((earlier == State::Ran).then_some(node));
+            }
         }
     }
 
-    /// The next node, if it is `wanted`.
-    #[inline(always)]
-    pub fn pop_if(&mut self, wanted: impl FnOnce(Id) -> bool) -> Option<Id> {
-        let first = self.in_order.front().copied();
-        let earlier = self.out_of_order.peek().map(|key| key.0).filter(|&key| first.is_none_or(|first| key < first));
-        let node = Some(self.arrivals[earlier.or(first)? as u32 as usize]).filter(|&node| wanted(node))?;
-        match earlier {
-            Some(_) => _ = self.out_of_order.pop(),
-            None => _ = self.in_order.pop_front(),
+    /// Queues a node that nobody asked for, and whose successors should not notice.
+    pub fn refill(&mut self, node: Id, rank: u32) {
+        if self.states[node as usize] == State::Idle {
+            self.push(node, |_| rank);
+            self.states[node as usize] = State::Refilling;
         }
-        self.states[node as usize] = State::Ran;
-        Some(node)
+    }
+
+    /// The next node, if it is `wanted`, and whether it triggers its successors.
+    #[inline(always)]
+    pub fn pop_if(&mut self, wanted: impl FnOnce(Id) -> bool) -> Option<(Id, bool)> {
+        let first = self.in_order.get(self.taken).copied().unwrap_or(Key::MAX);
+        let key = self.out_of_order.peek().map_or(first, |key| key.0.min(first));
+        let node = *self.arrivals.get(key as u32 as usize).filter(|&&node| wanted(node))?;
+        if key == first {
+            self.taken += 1;
+        } else {
+            self.out_of_order.pop();
+        }
+        Some((node, std::mem::replace(&mut self.states[node as usize], State::Ran) == State::Queued))
     }
 
     /// Gives the waiting nodes their new ranks. They keep their places in the order of arrival.
     pub fn rekey(&mut self, rank: impl Fn(Id) -> u32) {
         self.in_order.extend(self.out_of_order.drain().map(|key| key.0));
-        for key in &mut self.in_order {
+        for key in &mut self.in_order[self.taken..] {
             *key = Key::from(rank(self.arrivals[*key as u32 as usize])) << 32 | Key::from(*key as u32);
         }
-        self.in_order.make_contiguous().sort_unstable();
+        self.in_order[self.taken..].sort_unstable();
     }
 
     /// Drops whatever a failure left waiting, and queues the deferred nodes for the next commit.
     pub fn end_commit(&mut self, rank: impl Fn(Id) -> u32) {
         self.in_order.clear();
+        self.taken = 0;
         self.out_of_order.clear();
         self.arrivals.drain(..).for_each(|node| self.states[node as usize] = State::Idle);
         let mut deferred = std::mem::take(&mut self.deferred);
-        deferred.drain(..).for_each(|node| self.push(node, rank(node)));
+        deferred.drain(..).for_each(|node| self.push(node, &rank));
         self.deferred = deferred;
     }
 }

@@ -42,6 +42,7 @@ pub struct Edges {
     /// would take quadratic time on a chain that is linked from its end.
     unlifted: Vec<Id>,
     searches: u64,
+    steps: usize,
 }
 
 impl Edges {
@@ -57,6 +58,18 @@ impl Edges {
 
     pub fn incoming(&self, node: Id) -> &[Edge] {
         &self.vertices[node as usize].edges[IN]
+    }
+
+    /// Whether there is an edge. It looks through the shorter of the two lists.
+    pub fn joins(&self, from: Id, to: Id) -> bool {
+        let (outgoing, incoming) = (self.outgoing(from), self.incoming(to));
+        let (edges, other) = if outgoing.len() < incoming.len() { (outgoing, to) } else { (incoming, from) };
+        edges.iter().any(|edge| edge.node == other)
+    }
+
+    /// Whether searching for cycles has cost more since the last lift than another would. Valid ranks spare most searches.
+    pub fn lifting_pays(&self) -> bool {
+        self.steps > 4 * self.vertices.len()
     }
 
     fn list(&mut self, node: Id, direction: usize) -> &mut Vec<Edge> {
@@ -115,6 +128,7 @@ impl Edges {
         let (marks, mut stacks) = ([self.searches - 1, self.searches], [vec![(from, 0)], vec![(to, 0)]]);
         (self.vertices[from as usize].mark, self.vertices[to as usize].mark) = marks.into();
         for direction in [OUT, IN].into_iter().cycle() {
+            self.steps += 1;
             match self.advance(&mut stacks[direction], direction, marks[direction])? {
                 Visit::Exhausted => break,
                 Visit::Entered { earlier_mark } if earlier_mark == marks[1 - direction] => return Ok(true),
@@ -168,6 +182,7 @@ impl Edges {
             }
         }
         self.unlifted.clear();
+        self.steps = 0;
         Ok(())
     }
 }

@@ -188,11 +188,14 @@ impl<S: Simd, T: Lane> Line<S, T> {
         ))
     }
 
-    /// All ones in the first `count` lanes, `count` being at most `T::LANES`.
+    /// All ones in the first `count` lanes, or in all if there are fewer.
     #[inline(always)]
     pub fn first_lanes(simd: S, count: usize) -> Self {
         static RAMP: [[u8; LINE]; 2] = [[0xff; LINE], [0; LINE]];
-        Self::of_bytes(u8x64::from_slice(simd, &RAMP.as_flattened()[LINE - count * size_of::<T>()..][..LINE]))
+        Self::of_bytes(u8x64::from_slice(
+            simd,
+            &RAMP.as_flattened()[LINE - count.min(T::LANES) * size_of::<T>()..][..LINE],
+        ))
     }
 
     /// # Safety

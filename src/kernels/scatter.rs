@@ -229,17 +229,10 @@ pub fn accumulate<T: Copy>(ids: &[i64], rows: &[T], width: usize, table: &mut [T
     #[inline(always)]
     fn run<T: Copy>(ids: &[i64], rows: &[T], width: usize, table: &mut [T], combine: impl Fn(T, T) -> T) {
         let last = table.len() / width - 1;
-        for_each_id(
-            ids,
-            #[inline(always)]
-            |row, id| {
-                let totals = &mut table[(id as usize).min(last) * width..][..width];
-                totals
-                    .iter_mut()
-                    .zip(&rows[row * width..][..width])
-                    .for_each(|(total, &value)| *total = combine(*total, value));
-            },
-        );
+        for (&id, row) in ids.iter().zip(rows.chunks_exact(width)) {
+            let totals = &mut table[(id as usize).min(last) * width..][..width];
+            totals.iter_mut().zip(row).for_each(|(total, &value)| *total = combine(*total, value));
+        }
     }
     // A constant width leaves no inner loop.
     match width {

@@ -21,7 +21,7 @@ pub unsafe fn transpose<T: Copy>(columns: Axis, rows: Axis, from: Address, to: A
         match (packed_source, packed_destination, size) {
             (Some(2), ..) => split::<T, 2>(rows.count, from, to, columns.to),
             (Some(3), ..) => split::<T, 3>(rows.count, from, to, columns.to),
-            (Some(4), _, ..4) => split::<T, 4>(rows.count, from, to, columns.to),
+            (Some(4), _, ..8) => split::<T, 4>(rows.count, from, to, columns.to),
             (_, Some(2), _) => join::<T, 2>(columns.count, from, rows.from, to),
             (_, Some(3), _) => join::<T, 3>(columns.count, from, rows.from, to),
             (.., 1) => squares::<_, T, 16>(simd, columns, rows, from, to),
@@ -65,49 +65,61 @@ unsafe fn squares<S: Simd, T: Copy, const N: usize>(simd: S, columns: Axis, rows
         1.. => rows.count.saturating_sub(((N - stored) * size).div_ceil(rows.from as usize)),
         _ => 0,
     };
-    let covered = if covered < N { 0 } else { covered };
-    let mut next_row = 0;
-    while next_row < covered {
-        let (upper, lower) = (next_row.min(covered - N), (next_row + N).min(covered - N));
-        let mut next_column = 0;
-        while next_column < columns.count {
-            let column = next_column.min(columns.count - stored);
-            let (from, to) = (from + column * size, to.step(column, columns.to));
-            let mut pairs = [u8x32::splat(simd, 0); N];
-            for (index, pair) in pairs.iter_mut().enumerate() {
-                // SAFETY: both runs of 16 bytes lie in the plane's span.
-                *pair = unsafe {
-                    let first = u8x16::load_array_ref(simd, &*from.step(upper + index, rows.from).cast());
-                    first.combine(u8x16::load_array_ref(simd, &*from.step(lower + index, rows.from).cast()))
-                };
-            }
-            // Each perfect shuffle moves one bit of the row number into the column number.
-            for round in 0..4 {
-                let before = pairs;
-                for index in 0..if 1 << round < N { N / 2 } else { 0 } {
-                    (pairs[2 * index], pairs[2 * index + 1]) = interleave::<S, T>(before[index], before[index + N / 2]);
+    let covered = if covered < 2 * N { 0 } else { covered };
+    let mut next_column = 0;
+    while covered > 0 && next_column < columns.count {
+        let column = next_column.min(columns.count - stored);
+        let mut next_row = 0;
+        while next_row < covered {
+            let row = next_row.min(covered - 2 * N);
+            let (from, to) = (from.step(row, rows.from) + column * size, to.step(column, columns.to) + row * size);
+            // SAFETY: both squares lie in the plane's span, and the stored columns belong to the destination.
+            unsafe {
+                match stored == N {
+                    true => square_pair::<S, T, N>(simd, N, from, rows.from, to, columns.to),
+                    false => square_pair::<S, T, N>(simd, stored, from, rows.from, to, columns.to),
                 }
             }
-            for (index, pair) in pairs.iter().enumerate() {
-                let ((first, second), to) = (pair.split(), to.step(index, columns.to));
-                // SAFETY: these elements belong to the destination.
-                unsafe {
-                    if index < stored && lower == upper + N {
-                        pair.store_array(&mut *(to + upper * size).cast());
-                    } else if index < stored {
-                        first.store_array(&mut *(to + upper * size).cast());
-                        second.store_array(&mut *(to + lower * size).cast());
-                    }
-                }
-            }
-            next_column += N;
+            next_row += 2 * N;
         }
-        next_row += 2 * N;
+        next_column += N;
     }
     if covered < rows.count {
         let rest = Axis { count: rows.count - covered, ..rows };
         // SAFETY: these rows belong to the plane.
         unsafe { elements::<T>(columns, rest, from.step(covered, rows.from), to + covered * size) };
+    }
+}
+
+/// Reads 16 bytes of `2 * N` rows, and writes their first `stored` columns.
+#[inline(always)]
+unsafe fn square_pair<S: Simd, T, const N: usize>(
+    simd: S,
+    stored: usize,
+    from: Address,
+    from_pitch: isize,
+    to: Address,
+    to_pitch: isize,
+) {
+    let mut pairs = [u8x32::splat(simd, 0); N];
+    for (index, pair) in pairs.iter_mut().enumerate() {
+        let (upper, lower) = (from.step(index, from_pitch), from.step(N + index, from_pitch));
+        // SAFETY: passed on from the caller.
+        *pair =
+            unsafe { u8x16::load_array_ref(simd, &*upper.cast()).combine(u8x16::load_array_ref(simd, &*lower.cast())) };
+    }
+    // Each perfect shuffle moves one bit of the row number into the column number.
+    for round in 0..4 {
+        let before = pairs;
+        for index in 0..if 1 << round < N { N / 2 } else { 0 } {
+            (pairs[2 * index], pairs[2 * index + 1]) = interleave::<S, T>(before[index], before[index + N / 2]);
+        }
+    }
+    for (index, pair) in pairs.iter().enumerate() {
+        if index < stored {
+            // SAFETY: passed on from the caller.
+            pair.store_array(unsafe { &mut *to.step(index, to_pitch).cast() });
+        }
     }
 }
 

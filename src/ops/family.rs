@@ -144,7 +144,9 @@ impl Family {
 /// As libnd4j spells it: `reduce_bool`.
 impl std::fmt::Display for Family {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        format!("{self:?}").char_indices().try_for_each(|(at, letter)| {
+        let mut name = arrayvec::ArrayString::<16>::new();
+        std::fmt::write(&mut name, format_args!("{self:?}"))?;
+        name.char_indices().try_for_each(|(at, letter)| {
             write!(out, "{}{}", if at > 0 && letter.is_uppercase() { "_" } else { "" }, letter.to_ascii_lowercase())
         })
     }

@@ -137,16 +137,14 @@ impl<'a> Integers<'a> {
     /// An error such as `ids[1,0] = 9 is not in [0, 2)`.
     #[cold]
     pub fn fault(&self, index: usize, complaint: impl Display) -> Error {
-        let mut inner = self.len();
-        let coordinates = self.view.extents.iter().map(|extent| {
-            inner /= extent;
-            (index / inner % extent).to_string()
+        let place = std::fmt::from_fn(|out| {
+            let mut inner = self.len();
+            for (axis, extent) in self.view.extents.iter().enumerate() {
+                inner /= extent;
+                write!(out, "{}{}", if axis == 0 { '[' } else { ',' }, index / inner % extent)?;
+            }
+            out.write_str(if self.view.rank() == 0 { "" } else { "]" })
         });
-        let place = if self.view.rank() == 0 {
-            String::new()
-        } else {
-            format!("[{}]", coordinates.collect::<Vec<_>>().join(","))
-        };
         error!(NDX_STATUS_BAD_INPUT, "{}{place} = {} {complaint}", self.view.name, self.get(index))
     }
 }

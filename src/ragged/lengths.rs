@@ -10,6 +10,7 @@ use crate::error::{Result, ensure};
 use crate::kernels::scatter;
 
 const MAX_CHECKPOINTS: usize = 512;
+const MIN_SPACING: usize = 128;
 
 /// The start of a sequence.
 #[derive(Clone, Copy, Default)]
@@ -49,7 +50,7 @@ impl<'a> Lengths<'a> {
                 Integers::of(arena.slice(1, |_| rows as i64)?, arena)?
             }
         };
-        let spacing = values.len().div_ceil(MAX_CHECKPOINTS).next_multiple_of(BATCH).max(BATCH);
+        let spacing = values.len().div_ceil(MAX_CHECKPOINTS).max(MIN_SPACING);
         let stretch = |index: usize| index * spacing..values.len().min((index + 1) * spacing);
         let totals = arena.slice(values.len().div_ceil(spacing), |_| [AtomicU64::new(0), AtomicU64::new(0)])?;
         pool::for_each(totals.len(), values.len().saturating_mul(16), |index| {

@@ -44,7 +44,7 @@ pub fn shape<'a>(x: &Shape<'a>, args: &[i64], arena: &'a Arena) -> Result<Shape<
         });
         padded.map(|extent| extent as usize)
     })?;
-    if x.rank() == 0 { Ok(x.named("z")) } else { Shape::c_order("z", x.dtype, extents, arena) }
+    Shape::c_order("z", x.dtype, extents, arena)
 }
 
 fn mode(number: i64) -> Result<Mode> {
@@ -56,12 +56,7 @@ pub fn pad(call: &Call) -> Result {
     let (x, z, arena) = (call.input(0), call.output(0), call.arena);
     let expected = shape(x, call.args, arena)?;
     z.expect_dtype(x.dtype)?;
-    ensure!(
-        z.extents == expected.extents && z.len == expected.len,
-        NDX_STATUS_BAD_SHAPE,
-        "{} should be {expected}",
-        z.shape
-    );
+    ensure!(z.has_extents(expected.extents), NDX_STATUS_BAD_SHAPE, "{} should be {expected}", z.shape);
     if let Some(constant) = &call.inputs[1] {
         constant.expect_dtype(x.dtype).and(constant.expect_len(1))?;
     }

@@ -17,7 +17,7 @@ pub struct Rows<'a> {
 impl<'a> Rows<'a> {
     /// The slices along the first axis.
     pub fn of(x: &Shape<'a>) -> Result<Self> {
-        let [count, extents @ ..] = x.explicit().extents else {
+        let [count, extents @ ..] = x.extents else {
             return Err(error!(NDX_STATUS_BAD_RANK, "{} has rank 0, and so no rows", x.name));
         };
         Ok(Self { count: *count, extents, width: extents.iter().product(), dtype: x.dtype })
@@ -26,7 +26,7 @@ impl<'a> Rows<'a> {
     /// One row for each element of `ids`, whose shape must begin that of x.
     pub fn under(x: &Shape<'a>, ids: &Shape) -> Result<Self> {
         ids.expect_integers()?;
-        let Some(extents) = x.explicit().extents.strip_prefix(ids.explicit().extents) else {
+        let Some(extents) = x.extents.strip_prefix(ids.extents) else {
             return Err(error!(NDX_STATUS_BAD_SHAPE, "{x} does not begin with the extents of {ids}"));
         };
         Ok(Self { count: ids.len, extents, width: extents.iter().product(), dtype: x.dtype })
@@ -48,10 +48,10 @@ impl<'a> Rows<'a> {
     /// Checks that an array has rows like these, and returns how many.
     pub fn count_in(&self, z: &Shape) -> Result<usize> {
         z.expect_dtype(self.dtype)?;
-        match z.explicit().extents {
+        match z.extents {
             [count, extents @ ..] if extents.iter().eq(self.extents) => Ok(*count),
             // libnd4j's rank-0 empty array stands for no rows of any shape.
-            _ if z.rank() == 0 && z.len == 0 => Ok(0),
+            [0] => Ok(0),
             _ => Err(error!(NDX_STATUS_BAD_SHAPE, "{z} does not have rows of shape {:?}", self.extents)),
         }
     }
@@ -67,6 +67,6 @@ impl<'a> Rows<'a> {
 /// Checks that an array is a rank-1 list of integers.
 pub fn expect_list(list: &Shape) -> Result {
     list.expect_integers()?;
-    ensure!(list.explicit().rank() == 1, NDX_STATUS_BAD_RANK, "{} has rank {}, not 1", list.name, list.rank());
+    ensure!(list.rank() == 1, NDX_STATUS_BAD_RANK, "{} has rank {}, not 1", list.name, list.rank());
     Ok(())
 }

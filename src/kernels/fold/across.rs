@@ -26,7 +26,8 @@ unsafe fn columns<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(
     picks: Option<Picks>,
     states: States,
 ) {
-    let block = &{ *block };
+    // Copies, so that storing a state does not make the compiler load them again.
+    let block = &Block { params: &{ *block.params }, ..*block };
     for group in 0..block.groups {
         let cursor = Cursor::<_, X>::new(simd, block, group, F::PAIRED);
         let (mut lane, states) = (0, states.skip(group * block.lanes * size_of::<X::Lane>()));
@@ -142,14 +143,16 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
                 F::fold(&One(self.item_at(row, line, line + 1 < LINES, zero), self.cursor.simd), params)
             },
         );
+        // The last line goes first, so that its guard comes before any vector is loaded and would have to be saved.
         let first = self.locate(start);
-        let mut states = [fold(first, 0); LINES];
-        for (line, state) in states.iter_mut().enumerate().skip(1) {
+        let mut states = [fold(first, LINES - 1); LINES];
+        for (line, state) in states[..LINES - 1].iter_mut().enumerate() {
             *state = fold(first, line);
         }
         for row in start + 1..end {
             let row = self.locate(row);
-            for (line, state) in states.iter_mut().enumerate() {
+            states[LINES - 1] = F::merge(states[LINES - 1], fold(row, LINES - 1), zero);
+            for (line, state) in states[..LINES - 1].iter_mut().enumerate() {
                 *state = F::merge(*state, fold(row, line), zero);
             }
         }
@@ -202,7 +205,7 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Across<'_, S, X> {
 
     #[inline(always)]
     fn any(&self, comparison: Lines<S, X>) -> bool {
-        let present = X::Lane::LANES.min(self.cursor.block.lanes - self.lane);
+        let present = self.cursor.block.lanes - self.lane;
         (comparison & Line::first_lanes(self.simd(), present)).any()
     }
 

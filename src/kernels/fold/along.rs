@@ -8,7 +8,8 @@ use crate::kernels::simd::{Level, dispatch};
 
 pub unsafe fn along<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, states: States) {
     dispatch!(|simd| {
-        let block = &{ *block };
+        // Copies, so that storing a state does not make the compiler load them again.
+        let block = &Block { params: &{ *block.params }, ..*block };
         for group in 0..block.groups {
             let run = Along(Cursor::<_, X>::new(simd, block, group, F::PAIRED));
             // SAFETY: there is a state for each group, and a line to spare.
@@ -90,6 +91,20 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Along<'_, S, X> {
         let stride = cursor.position(cursor.block.position_step.wrapping_mul(lanes));
         let ramp = Line::ramp(cursor.simd) * cursor.position(cursor.block.position_step);
         let mut position = cursor.position(cursor.block.position) + ramp;
+        let masked = std::convert::identity(
+            #[inline(always)]
+            |index: usize, position| {
+                let present = Line::<S, U>::first_lanes(cursor.simd, len - index);
+                let mut last = terms(self.item(index, false, position));
+                for term in &mut last {
+                    *term = present.select(*term, identity);
+                }
+                last
+            },
+        );
+        if (1..=lanes).contains(&len) {
+            return combine_lanes::<M, _, _, N>(masked(0, position));
+        }
         let (mut totals, mut index) = ([identity; N], 0);
         while index + 2 * lanes <= len {
             // Two accumulators hide the latency of `combine`. Starting afresh now and then keeps sums accurate.
@@ -103,20 +118,20 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Along<'_, S, X> {
             combine::<M, _, _, N>(&mut totals, even);
         }
         while index < len {
-            let present = Line::<S, U>::first_lanes(cursor.simd, lanes.min(len - index));
-            let mut last = terms(self.item(index, false, position));
-            for term in &mut last {
-                *term = present.select(*term, identity);
-            }
-            combine::<M, _, _, N>(&mut totals, last);
+            combine::<M, _, _, N>(&mut totals, masked(index, position));
             (index, position) = (index + lanes, position + stride);
         }
-        for total in &mut totals {
-            *total = total.combine_lanes(
-                #[inline(always)]
-                |a, b| M::combine(a, b),
-            );
-        }
-        totals
+        combine_lanes::<M, _, _, N>(totals)
     }
+}
+
+#[inline(always)]
+fn combine_lanes<M: Monoid, S: Level, U: Lane, const N: usize>(mut totals: [Line<S, U>; N]) -> [Line<S, U>; N] {
+    for total in &mut totals {
+        *total = total.combine_lanes(
+            #[inline(always)]
+            |a, b| M::combine(a, b),
+        );
+    }
+    totals
 }

@@ -31,10 +31,11 @@ impl<M: Monoid, E: Term, Tie: Monoid, T: Lane> Fold<T, 2> for Extreme<M, E, Tie>
             |item| [E::of(item)],
         );
         let wants_first = Tie::identity::<T::Int>() == T::Int::HIGHEST;
+        // This finds nothing if the extreme is NaN, which the full pass then looks for.
         if wants_first
             && let Some(first) = run.first(
                 #[inline(always)]
-                |item| E::of(item).equals(best) | E::of(item).nan(),
+                |item| E::of(item).equals(best),
             )
         {
             return [best, first.cast()];

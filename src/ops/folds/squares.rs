@@ -141,14 +141,14 @@ impl<T: Real> Fold<T, 5> for Variance {
     /// Two passes, the second of which also corrects the first one's rounding.
     #[inline(always)]
     fn fold<S: Level>(run: &impl Run<S, T>, _: &Params) -> [Line<S, T>; 5] {
-        // Measuring from the first element makes the pivot of a constant run exact.
+        // Measuring from the first element makes the pivot of a constant run exact. Sharing first cannot overflow.
         let (head, count) = (run.head(), run.count());
         let share = head.like(T::from_f64(1.0 / run.len() as i64 as f64));
         let pivot = head
             + run.reduce::<Sum, T, 1>(
                 #[inline(always)]
-                |item| [item.x - head],
-            )[0] * share;
+                |item| [item.x * share - head * share],
+            )[0];
         let [excess, plain] = run.reduce::<Sum, T, 2>(
             #[inline(always)]
             |item| [item.x - pivot, square(item.x - pivot)],

@@ -88,7 +88,7 @@ pub fn sparse_lengths(call: &Call) -> Result {
     Rows { count: lengths.len, dtype: if widened { z.dtype } else { x.dtype }, ..rows }.expect(z)?;
     if let Some(weights) = weights {
         weights.expect_dtype(z.dtype).and(weights.expect_len(indices.len))?;
-        ensure!(weights.explicit().rank() == 1, NDX_STATUS_BAD_RANK, "weights has rank {}, not 1", weights.rank());
+        ensure!(weights.rank() == 1, NDX_STATUS_BAD_RANK, "weights has rank {}, not 1", weights.rank());
     }
     if call.check_only {
         return Ok(());
