@@ -43,7 +43,7 @@
             <configuration>
               <executable>${java.home}/bin/java</executable>
               <arguments>
-                <argument>${project.basedir}/src/build/GenerateEnums.java</argument>
+                <argument>${project.basedir}/src/generator/GenerateEnums.java</argument>
                 <argument>${repository}/include/ndexec.h</argument>
                 <argument>${generated}</argument>
               </arguments>

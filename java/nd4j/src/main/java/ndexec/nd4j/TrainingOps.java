@@ -16,7 +16,6 @@ import ndexec.ops.TransformStrict;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.Shape;
-import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.conditions.Conditions;
 
 /** Plans the custom ops of a DL4J training step that are short chains of kernels. Each method gives null to decline. */
@@ -69,8 +68,7 @@ final class TrainingOps {
         return new Job(() -> {
             NdArray x = Views.of(input);
             NdArray z = Views.of(output);
-            NdArray each = Views.of(Nd4j.createUninitializedDetached(
-                    input.dataType(), 'c', Shape.reductionShape(input, axis, true, true)));
+            NdArray each = NdArray.allocate(x.dtype(), Shape.reductionShape(input, axis, true, true));
             Chain.of(x).map(Pairwise.SUBTRACT, ReduceSame.MAX.apply(x, each, axis)).map(TransformStrict.EXP).into(z);
             Broadcast.DIVIDE.apply(z, ReduceSame.SUM.apply(z, each, axis), z);
         }, output);
