@@ -869,6 +869,69 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * TAD t of z = op(TAD t of x, scalars[t]). All have one dtype.
+ */
+NdxStatus ndx_execScalarTad(int opNum, const void *x, const int64_t *xShapeInfo, const void *extraParams, void *z, const int64_t *zShapeInfo, const void *scalars, const int64_t *scalarsShapeInfo, const int *dimension, int dimensionLength, const int64_t *xTadShapeInfo, const int64_t *xTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
+
+/**
+ * Each TAD of z = op(that TAD of x, y), where y has the length of a TAD. All have one dtype.
+ */
+NdxStatus ndx_execBroadcast(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const int *dimension, int dimensionLength, const int64_t *xTadShapeInfo, const int64_t *xTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
+
+/**
+ * Each TAD of z = op(x, that TAD of y), where x has the length of a TAD. All have one dtype.
+ */
+NdxStatus ndx_execInverseBroadcast(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const int *dimension, int dimensionLength, const int64_t *yTadShapeInfo, const int64_t *yTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
+
+/**
+ * z = op(x, y), broadcast as NumPy does, with the op numbers of broadcast. All have one dtype.
+ */
+NdxStatus ndx_execTrueBroadcast(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo);
+
+/**
+ * TAD t of z = op(TAD t of x, scalars[t]). The operands have one dtype, and z is bool.
+ */
+NdxStatus ndx_execScalarBoolTad(int opNum, const void *x, const int64_t *xShapeInfo, const void *extraParams, void *z, const int64_t *zShapeInfo, const void *scalars, const int64_t *scalarsShapeInfo, const int *dimension, int dimensionLength, const int64_t *xTadShapeInfo, const int64_t *xTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
+
+/**
+ * Each TAD of z = op(that TAD of x, y), where y has the length of a TAD. The operands have one dtype, and z is
+ * bool.
+ */
+NdxStatus ndx_execBroadcastBool(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const void *extraParams, const int *dimension, int dimensionLength, const int64_t *xTadShapeInfo, const int64_t *xTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
+
+/**
+ * Each TAD of z = op(x, that TAD of y), where x has the length of a TAD. The operands have one dtype, and z is
+ * bool.
+ */
+NdxStatus ndx_execInverseBroadcastBool(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const void *extraParams, const int *dimension, int dimensionLength, const int64_t *yTadShapeInfo, const int64_t *yTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
+
+/**
+ * z = op(x, y), broadcast as NumPy does, with the op numbers of broadcast_bool. The operands have one dtype, and
+ * z is bool.
+ */
+NdxStatus ndx_execTrueBroadcastBool(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const void *extraParams);
+
+/**
+ * TAD t of z = op(TAD t of x, scalars[t]). All have one integer dtype.
+ */
+NdxStatus ndx_execScalarIntTad(int opNum, const void *x, const int64_t *xShapeInfo, const void *extraParams, void *z, const int64_t *zShapeInfo, const void *scalars, const int64_t *scalarsShapeInfo, const int *dimension, int dimensionLength, const int64_t *xTadShapeInfo, const int64_t *xTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
+
+/**
+ * Each TAD of z = op(that TAD of x, y), where y has the length of a TAD. All have one integer dtype.
+ */
+NdxStatus ndx_execBroadcastInt(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const int *dimension, int dimensionLength, const int64_t *xTadShapeInfo, const int64_t *xTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
+
+/**
+ * Each TAD of z = op(x, that TAD of y), where x has the length of a TAD. All have one integer dtype.
+ */
+NdxStatus ndx_execInverseBroadcastInt(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const int *dimension, int dimensionLength, const int64_t *yTadShapeInfo, const int64_t *yTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
+
+/**
+ * z = op(x, y), broadcast as NumPy does, with the op numbers of broadcast_int. All have one integer dtype.
+ */
+NdxStatus ndx_execTrueBroadcastInt(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo);
+
+/**
  * z = op(x), by logical index. z has the dtype of x. The TAD arguments are ignored, as in libnd4j.
  */
 NdxStatus ndx_execTransformSame(int opNum, const void *x, const int64_t *xShapeInfo, void *z, const int64_t *zShapeInfo, const void *extraParams, const int64_t *tadShapeInfo, const int64_t *tadOffsets);
@@ -900,39 +963,14 @@ NdxStatus ndx_execTransformAny(int opNum, const void *x, const int64_t *xShapeIn
 NdxStatus ndx_execScalar(int opNum, const void *x, const int64_t *xShapeInfo, void *z, const int64_t *zShapeInfo, const void *scalar, const int64_t *scalarShapeInfo, const void *extraParams);
 
 /**
- * TAD t of z = op(TAD t of x, scalars[t]). All have one dtype.
- */
-NdxStatus ndx_execScalarTad(int opNum, const void *x, const int64_t *xShapeInfo, const void *extraParams, void *z, const int64_t *zShapeInfo, const void *scalars, const int64_t *scalarsShapeInfo, const int *dimension, int dimensionLength, const int64_t *xTadShapeInfo, const int64_t *xTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
-
-/**
  * z = op(x, y), paired by logical index. A y of one element is repeated. All have one dtype.
  */
 NdxStatus ndx_execPairwiseTransform(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const void *extraParams);
 
 /**
- * Each TAD of z = op(that TAD of x, y), where y has the length of a TAD. All have one dtype.
- */
-NdxStatus ndx_execBroadcast(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const int *dimension, int dimensionLength, const int64_t *xTadShapeInfo, const int64_t *xTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
-
-/**
- * Each TAD of z = op(x, that TAD of y), where x has the length of a TAD. All have one dtype.
- */
-NdxStatus ndx_execInverseBroadcast(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const int *dimension, int dimensionLength, const int64_t *yTadShapeInfo, const int64_t *yTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
-
-/**
- * z = op(x, y), broadcast as NumPy does, with the op numbers of broadcast. All have one dtype.
- */
-NdxStatus ndx_execTrueBroadcast(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo);
-
-/**
  * z = op(x, scalar), where scalar has one element. The operands have one dtype, and z is bool.
  */
 NdxStatus ndx_execScalarBool(int opNum, const void *x, const int64_t *xShapeInfo, void *z, const int64_t *zShapeInfo, const void *scalar, const int64_t *scalarShapeInfo, const void *extraParams);
-
-/**
- * TAD t of z = op(TAD t of x, scalars[t]). The operands have one dtype, and z is bool.
- */
-NdxStatus ndx_execScalarBoolTad(int opNum, const void *x, const int64_t *xShapeInfo, const void *extraParams, void *z, const int64_t *zShapeInfo, const void *scalars, const int64_t *scalarsShapeInfo, const int *dimension, int dimensionLength, const int64_t *xTadShapeInfo, const int64_t *xTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
 
 /**
  * z = op(x, y), paired by logical index. A y of one element is repeated. The operands have one dtype, and z is
@@ -941,62 +979,14 @@ NdxStatus ndx_execScalarBoolTad(int opNum, const void *x, const int64_t *xShapeI
 NdxStatus ndx_execPairwiseBoolTransform(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const void *extraParams);
 
 /**
- * Each TAD of z = op(that TAD of x, y), where y has the length of a TAD. The operands have one dtype, and z is
- * bool.
- */
-NdxStatus ndx_execBroadcastBool(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const void *extraParams, const int *dimension, int dimensionLength, const int64_t *xTadShapeInfo, const int64_t *xTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
-
-/**
- * Each TAD of z = op(x, that TAD of y), where x has the length of a TAD. The operands have one dtype, and z is
- * bool.
- */
-NdxStatus ndx_execInverseBroadcastBool(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const void *extraParams, const int *dimension, int dimensionLength, const int64_t *yTadShapeInfo, const int64_t *yTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
-
-/**
- * z = op(x, y), broadcast as NumPy does, with the op numbers of broadcast_bool. The operands have one dtype, and
- * z is bool.
- */
-NdxStatus ndx_execTrueBroadcastBool(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const void *extraParams);
-
-/**
  * z = op(x, scalar), where scalar has one element. All have one integer dtype.
  */
 NdxStatus ndx_execScalarInt(int opNum, const void *x, const int64_t *xShapeInfo, void *z, const int64_t *zShapeInfo, const void *scalar, const int64_t *scalarShapeInfo, const void *extraParams);
 
 /**
- * TAD t of z = op(TAD t of x, scalars[t]). All have one integer dtype.
- */
-NdxStatus ndx_execScalarIntTad(int opNum, const void *x, const int64_t *xShapeInfo, const void *extraParams, void *z, const int64_t *zShapeInfo, const void *scalars, const int64_t *scalarsShapeInfo, const int *dimension, int dimensionLength, const int64_t *xTadShapeInfo, const int64_t *xTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
-
-/**
  * z = op(x, y), paired by logical index. A y of one element is repeated. All have one integer dtype.
  */
 NdxStatus ndx_execPairwiseIntTransform(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const void *extraParams);
-
-/**
- * Each TAD of z = op(that TAD of x, y), where y has the length of a TAD. All have one integer dtype.
- */
-NdxStatus ndx_execBroadcastInt(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const int *dimension, int dimensionLength, const int64_t *xTadShapeInfo, const int64_t *xTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
-
-/**
- * Each TAD of z = op(x, that TAD of y), where x has the length of a TAD. All have one integer dtype.
- */
-NdxStatus ndx_execInverseBroadcastInt(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo, const int *dimension, int dimensionLength, const int64_t *yTadShapeInfo, const int64_t *yTadOffsets, const int64_t *zTadShapeInfo, const int64_t *zTadOffsets);
-
-/**
- * z = op(x, y), broadcast as NumPy does, with the op numbers of broadcast_int. All have one integer dtype.
- */
-NdxStatus ndx_execTrueBroadcastInt(int opNum, const void *x, const int64_t *xShapeInfo, const void *y, const int64_t *yShapeInfo, void *z, const int64_t *zShapeInfo);
-
-/**
- * Sorts x in place, in logical order. NaN comes last in either direction.
- */
-NdxStatus ndx_execSort(void *x, const int64_t *xShapeInfo, bool descending);
-
-/**
- * Sorts each TAD of x in place. NaN comes last in either direction.
- */
-NdxStatus ndx_execSortTad(void *x, const int64_t *xShapeInfo, const int *dimension, int dimensionLength, const int64_t *tadShapeInfo, const int64_t *tadOffsets, bool descending);
 
 /**
  * Runs a chain of steps in one pass over memory. At most one step is a reduction, over the given axes; the steps
@@ -1382,6 +1372,16 @@ NdxStatus ndx_reduceShape(const int64_t *xShapeInfo, const int *dimension, int d
  * Writes the c-order shape info that x and y broadcast to, with the given dtype.
  */
 NdxStatus ndx_broadcastShape(const int64_t *xShapeInfo, const int64_t *yShapeInfo, int dtype, int64_t *zShapeInfo);
+
+/**
+ * Sorts x in place, in logical order. NaN comes last in either direction.
+ */
+NdxStatus ndx_execSort(void *x, const int64_t *xShapeInfo, bool descending);
+
+/**
+ * Sorts each TAD of x in place. NaN comes last in either direction.
+ */
+NdxStatus ndx_execSortTad(void *x, const int64_t *xShapeInfo, const int *dimension, int dimensionLength, const int64_t *tadShapeInfo, const int64_t *tadOffsets, bool descending);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -10,7 +10,8 @@ const TYPE_BITS: i64 = 0x1ff << 11;
 /// Sparse, compressed, ragged, complex, quantized and string arrays, whose memory is not a plain grid of numbers.
 const FOREIGN: i64 = 0b110_1111_0110 | 1 << 20 | 1 << 22 | 1 << 24;
 
-const fn type_bits(dtype: DType) -> i64 {
+#[inline(always)]
+pub const fn type_bits(dtype: DType) -> i64 {
     match dtype {
         DType::BF16 => 1 << 11,
         DType::F16 => 1 << 12,

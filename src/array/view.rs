@@ -100,7 +100,7 @@ impl<'a> View<'a> {
 fn bad_address(name: &str, address: usize, dtype: DType) -> crate::error::Error {
     match address {
         0 => crate::error::error!(NDX_STATUS_BAD_INPUT, "{name} is null"),
-        _ if address % dtype.size() != 0 => {
+        _ if !address.is_multiple_of(dtype.size()) => {
             crate::error::error!(NDX_STATUS_BAD_INPUT, "{name} = {address:#x} is misaligned for {dtype}")
         }
         _ => {

@@ -23,6 +23,9 @@ pub fn states_in(tile: Address, reducer: &Reducer) -> States {
     States { start: tile, pitch: PITCHES[reducer.planes] }
 }
 
+/// A tile holds at least this many states of any fold.
+pub const LEAST_CAPACITY: usize = 128;
+
 /// How many states a tile holds.
 #[inline(always)]
 pub fn capacity(reducer: &Reducer) -> usize {
@@ -58,8 +61,8 @@ pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States) {
     unsafe {
         if packed && block.lanes == 1 {
             // A fold with more planes combines lanes more often.
-            let short = block.rows * reducer.lane_size < SHORT_RUN_BYTES * reducer.planes.min(3);
-            if uniform && short && block.groups * reducer.planes > 8 && block.rows > 0 {
+            let short = || block.rows * reducer.lane_size < SHORT_RUN_BYTES * reducer.planes.min(3);
+            if uniform && block.groups * reducer.planes > 8 && block.rows > 0 && short() {
                 fold_transposed(reducer, block, states);
             } else {
                 (reducer.along)(block, states);

@@ -125,7 +125,8 @@ fn pair_up<'a>(
     arena: &'a Arena,
 ) -> Result<(&'a View<'a>, &'a View<'a>, Axes)> {
     y.expect_dtype(x.dtype)?;
-    let (x, y) = if (y.len > x.len && x.len > 0) || (y.len == 0 && x.len > 0) { (y, x) } else { (x, y) };
+    // The one with the TADs goes first: the longer, or an empty one, which has none.
+    let (x, y) = if x.len > 0 && (y.len > x.len || y.len == 0) { (y, x) } else { (x, y) };
     let (axes, all) = (axes_of(x.rank())?, Axes::all(x.rank()));
     let tad_len = axes.len_in(x.extents);
     if y.len != x.len {

@@ -85,7 +85,7 @@ pub struct SmallReduce<'a> {
     reducer: &'static Reducer,
     params: &'a Params,
     x: Address,
-    y: Address,
+    y: Option<Address>,
     z: Address,
     /// Groups, rows and lanes.
     extents: [usize; 3],
@@ -110,8 +110,8 @@ pub fn split_at_axes(x: &Dense, axes: Option<Axes>) -> Option<[usize; 3]> {
 impl<'a> SmallReduce<'a> {
     pub fn new(x: &Dense, reduction: &'a Reduction, z: &Dense) -> Option<Self> {
         let y = match reduction.y {
-            None => Address::NULL,
-            Some(y) => Dense::of(&y.view).filter(|dense| y.cast.is_none() && dense.len == x.len)?.data,
+            None => None,
+            Some(y) => Some(Dense::of(&y.view).filter(|dense| y.cast.is_none() && dense.len == x.len)?.data),
         };
         let (reducer, extents) = (reduction.reducer, split_at_axes(x, Some(reduction.axes))?);
         let usable = reduction.after.is_empty() && z.len <= block::capacity(reducer);
@@ -124,7 +124,7 @@ impl<'a> SmallReduce<'a> {
         let row = lanes * self.reducer.input.size();
         let source =
             |start| Source { start, end: start + groups * rows * row, group: (rows * row) as isize, row: row as isize };
-        let (x, y, params) = (source(self.x), source(self.y), self.params);
+        let (x, y, params) = (source(self.x), self.y.map_or(Source::NONE, source), self.params);
         let states = block::states_in(Tile::address(&mut tile), self.reducer);
         // SAFETY: the inputs are dense with these extents, and the states fit a tile and z.
         unsafe {
@@ -155,10 +155,10 @@ pub fn reduce(
     let (reducer, params) = (recipe.reducer, &recipe.params);
     let needs_no_cast = (recipe.reads_bits || conversion(x.dtype, reducer.input).is_none())
         && conversion(reducer.output, z.dtype).is_none();
-    if recipe.term.is_some() || !needs_no_cast || (z.len > 1 && z.len > block::capacity(reducer)) {
+    if recipe.term.is_some() || !needs_no_cast || (z.len > block::LEAST_CAPACITY && z.len > block::capacity(reducer)) {
         return None;
     }
-    SmallReduce { reducer, params, x: x.data, y: y.map_or(Address::NULL, |y| y.data), z: z.data, extents }.run();
+    SmallReduce { reducer, params, x: x.data, y: y.map(|y| y.data), z: z.data, extents }.run();
     Some(())
 }
 

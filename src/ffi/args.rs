@@ -2,9 +2,10 @@
 
 use std::ffi::{c_int, c_void};
 
+use super::guard::guard;
 use crate::array::{Address, Arena, Axes, Shape, View, shape_info};
 use crate::engine::tads::Tads;
-use crate::error::{Result, ensure, error};
+use crate::error::{NdxStatus, Result, ensure, error};
 
 /// An array as one value, for the calls that take lists of arrays.
 #[derive(Clone, Copy)]
@@ -16,23 +17,28 @@ pub struct NdxArray {
     pub shape_info: *const i64,
 }
 
-/// Proof that the code runs in an export, and so that the pointers at hand keep the exports' contract.
+/// Proof that the code runs in the export of this name, and so that the pointers at hand keep the exports' contract.
+/// It, and the [`Host`] that it lends, may be handed only pointers that the export was given.
+#[derive(Clone, Copy)]
+pub struct Export(pub &'static str);
+
+/// An export's checked access to the host's memory.
 #[derive(Clone, Copy)]
 pub struct Host<'a> {
     pub arena: &'a Arena,
 }
 
-/// The body of an export, which gets a [`Host`]. It may hand that only pointers that the export was given.
+impl Export {
+    #[inline(always)]
+    pub fn run(self, body: impl FnOnce(Host) -> Result) -> NdxStatus {
+        guard(self.0, || Arena::scoped(|arena| body(Host { arena })))
+    }
+}
+
+/// The [`Export`] of this name, or the status of running a body in it.
 macro_rules! export {
-    ($name:ident, |$host:pat_param| $body:expr) => {
-        $crate::ffi::guard::guard(
-            stringify!($name),
-            #[inline(always)]
-            |arena| {
-                let $host = $crate::ffi::args::Host { arena };
-                $body
-            },
-        )
+    ($name:ident $(, $body:expr)?) => {
+        $crate::ffi::args::Export(stringify!($name))$(.run($body))?
     };
 }
 

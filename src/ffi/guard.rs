@@ -6,7 +6,6 @@ use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::array::Arena;
 use crate::engine::pool;
 use crate::error::{Error, NDX_STATUS_OK, NdxStatus, QUIET, Result, error};
 use crate::kernels::simd;
@@ -20,23 +19,26 @@ thread_local! {
 
 /// Runs the body of the export `name`.
 #[inline(always)]
-pub fn guard(name: &str, body: impl FnOnce(&Arena) -> Result) -> NdxStatus {
+pub fn guard(name: &str, body: impl FnOnce() -> Result) -> NdxStatus {
+    match protect(body) {
+        Ok(Ok(())) => NDX_STATUS_OK,
+        Ok(Err(fault)) => report(name, fault),
+        Err(panic) => report(name, describe(panic)),
+    }
+}
+
+/// Runs our code in the default floating-point mode, and catches its panics silently.
+#[inline(always)]
+pub fn protect<R>(body: impl FnOnce() -> R) -> std::thread::Result<R> {
     start();
     let host_mode = FloatMode::reset();
     // SAFETY: the flag has no destructor, so it lasts as long as this thread. Looking it up is a call, made only once.
     let quiet = unsafe { &*QUIET.with(std::ptr::from_ref) };
     let was_quiet = quiet.replace(true);
-    let outcome = catch_unwind(AssertUnwindSafe(
-        #[inline(always)]
-        || Arena::scoped(body),
-    ));
+    let outcome = catch_unwind(AssertUnwindSafe(body));
     quiet.set(was_quiet);
     host_mode.restore();
-    match outcome {
-        Ok(Ok(())) => NDX_STATUS_OK,
-        Ok(Err(fault)) => report(name, fault),
-        Err(panic) => report(name, describe(panic)),
-    }
+    outcome
 }
 
 #[cold]

@@ -7,6 +7,7 @@
 #![allow(non_snake_case, clippy::missing_safety_doc, clippy::too_many_arguments)]
 
 mod args;
+mod broadcast;
 mod constants;
 mod elementwise;
 mod fused;
@@ -18,8 +19,10 @@ mod ragged_shapes;
 mod reduce;
 mod shapes;
 mod shortcut;
+mod sort;
 
 pub use args::NdxArray;
+pub use broadcast::*;
 pub use constants::*;
 pub use elementwise::*;
 pub use fused::*;
@@ -29,3 +32,4 @@ pub use ragged::*;
 pub use ragged_shapes::*;
 pub use reduce::*;
 pub use shapes::*;
+pub use sort::*;

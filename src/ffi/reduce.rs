@@ -2,11 +2,11 @@
 
 use std::ffi::{c_int, c_void};
 
-use super::args::{Dims, Host, NO_TADS, Raw, RawTads, WHOLE, export};
+use super::args::{Dims, Export, NO_TADS, Raw, RawTads, WHOLE, export};
 use super::shortcut;
 use crate::array::{Address, Axes, DType, View};
 use crate::engine::{Step, execute, forms};
-use crate::error::{NdxStatus, Result, ensure};
+use crate::error::{NDX_STATUS_OK, NdxStatus, Result, ensure};
 use crate::ops::{Entry, Family};
 use crate::ragged::integers::{BATCH, Integers};
 
@@ -18,30 +18,47 @@ pub(super) fn step<'a>((family, number, extra): Op, y: Option<&'a View<'a>>) -> 
     Ok(Step::new(Entry::find(family, number)?, y, Address::of(extra)))
 }
 
+/// The export comes in a closure, so that each gets its own copy of the shortcut, with its constants folded in.
 #[inline(always)]
-fn reduce(host: Host, op: Op, uncorrected: bool, x: Raw, z: Raw, dims: Dims, tads: RawTads) -> Result {
-    match shortcut::reduce(host, op, uncorrected, [x, z], None, dims, tads) {
-        Some(()) => Ok(()),
-        None => reduce_any(host, op, uncorrected, x, z, dims, tads),
+fn reduce(
+    export: impl Fn() -> Export,
+    op: Op,
+    uncorrected: bool,
+    x: Raw,
+    z: Raw,
+    dims: Dims,
+    tads: RawTads,
+) -> NdxStatus {
+    let export = export();
+    match export.takes(
+        #[inline(always)]
+        || shortcut::reduce(export, op, uncorrected, [x, z], None, dims, tads),
+    ) {
+        true => NDX_STATUS_OK,
+        false => reduce_any(export, op, uncorrected, x, z, dims, tads),
     }
 }
 
 #[inline(never)]
-fn reduce_any(host: Host, op: Op, uncorrected: bool, x: Raw, z: Raw, dims: Dims, tads: RawTads) -> Result {
-    let (step, x, z) = (Step { uncorrected, ..step(op, None)? }, host.input("x", x)?, host.output("z", z)?);
-    let axes = host.axes(dims, x.rank())?;
-    match host.custom_tads(&x, axes, tads)? {
-        None => execute(&step, &x, &z, axes, host.arena),
-        Some(tads) => forms::reduce_tads(step, tads, x, z, host.arena),
-    }
+fn reduce_any(export: Export, op: Op, uncorrected: bool, x: Raw, z: Raw, dims: Dims, tads: RawTads) -> NdxStatus {
+    export.run(|host| {
+        let (step, x, z) = (Step { uncorrected, ..step(op, None)? }, host.input("x", x)?, host.output("z", z)?);
+        let axes = host.axes(dims, x.rank())?;
+        match host.custom_tads(&x, axes, tads)? {
+            None => execute(&step, &x, &z, axes, host.arena),
+            Some(tads) => forms::reduce_tads(step, tads, x, z, host.arena),
+        }
+    })
 }
 
-fn reduce_pairs(host: Host, op: Op, [x, y, z]: [Raw; 3], dims: Dims) -> Result {
-    if shortcut::reduce(host, op, false, [x, z], Some(y), dims, NO_TADS).is_some() {
-        return Ok(());
+fn reduce_pairs(export: Export, op: Op, [x, y, z]: [Raw; 3], dims: Dims) -> NdxStatus {
+    if export.takes(|| shortcut::reduce(export, op, false, [x, z], Some(y), dims, NO_TADS)) {
+        return NDX_STATUS_OK;
     }
-    let (step, x, y, z) = (step(op, None)?, host.input("x", x)?, host.input("y", y)?, host.output("z", z)?);
-    forms::reduce_pairs(&step, &x, &y, &z, |rank| host.axes(dims, rank), host.arena)
+    export.run(|host| {
+        let (step, x, y, z) = (step(op, None)?, host.input("x", x)?, host.input("y", y)?, host.output("z", z)?);
+        forms::reduce_pairs(&step, &x, &y, &z, |rank| host.axes(dims, rank), host.arena)
+    })
 }
 
 fn axes_in(list: &Integers, rank: usize) -> Result<Axes> {
@@ -65,15 +82,15 @@ pub unsafe extern "C" fn ndx_execReduceBoolScalar(
     z: *mut c_void,
     z_shape_info: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execReduceBoolScalar, |host| reduce(
-        host,
+    reduce(
+        || export!(ndx_execReduceBoolScalar),
         (Family::ReduceBool, op_num, extra_params),
         false,
         (x, x_shape_info),
         (z.cast_const(), z_shape_info),
         WHOLE,
-        NO_TADS
-    ))
+        NO_TADS,
+    )
 }
 
 /// Reduces each TAD of x along the given axes with a reduce_bool op. z is bool.
@@ -90,15 +107,15 @@ pub unsafe extern "C" fn ndx_execReduceBool(
     tad_shape_info: *const i64,
     tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execReduceBool, |host| reduce(
-        host,
+    reduce(
+        || export!(ndx_execReduceBool),
         (Family::ReduceBool, op_num, extra_params),
         false,
         (x, x_shape_info),
         (z.cast_const(), z_shape_info),
         (dimension, dimension_length),
-        (tad_shape_info, tad_offsets)
-    ))
+        (tad_shape_info, tad_offsets),
+    )
 }
 
 /// Reduces all of x to one element with a reduce_same op. z has the dtype of x.
@@ -111,15 +128,15 @@ pub unsafe extern "C" fn ndx_execReduceSameScalar(
     z: *mut c_void,
     z_shape_info: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execReduceSameScalar, |host| reduce(
-        host,
+    reduce(
+        || export!(ndx_execReduceSameScalar),
         (Family::ReduceSame, op_num, extra_params),
         false,
         (x, x_shape_info),
         (z.cast_const(), z_shape_info),
         WHOLE,
-        NO_TADS
-    ))
+        NO_TADS,
+    )
 }
 
 /// Reduces each TAD of x along the given axes with a reduce_same op. z has the dtype of x.
@@ -136,15 +153,15 @@ pub unsafe extern "C" fn ndx_execReduceSame(
     tad_shape_info: *const i64,
     tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execReduceSame, |host| reduce(
-        host,
+    reduce(
+        || export!(ndx_execReduceSame),
         (Family::ReduceSame, op_num, extra_params),
         false,
         (x, x_shape_info),
         (z.cast_const(), z_shape_info),
         (dimension, dimension_length),
-        (tad_shape_info, tad_offsets)
-    ))
+        (tad_shape_info, tad_offsets),
+    )
 }
 
 /// Reduces all of x to one element with a reduce_float op. z is any float dtype, and extraParams have that dtype.
@@ -157,15 +174,15 @@ pub unsafe extern "C" fn ndx_execReduceFloatScalar(
     z: *mut c_void,
     z_shape_info: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execReduceFloatScalar, |host| reduce(
-        host,
+    reduce(
+        || export!(ndx_execReduceFloatScalar),
         (Family::ReduceFloat, op_num, extra_params),
         false,
         (x, x_shape_info),
         (z.cast_const(), z_shape_info),
         WHOLE,
-        NO_TADS
-    ))
+        NO_TADS,
+    )
 }
 
 /// Reduces each TAD of x along the given axes with a reduce_float op. z is any float dtype, and extraParams have
@@ -183,15 +200,15 @@ pub unsafe extern "C" fn ndx_execReduceFloat(
     tad_shape_info: *const i64,
     tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execReduceFloat, |host| reduce(
-        host,
+    reduce(
+        || export!(ndx_execReduceFloat),
         (Family::ReduceFloat, op_num, extra_params),
         false,
         (x, x_shape_info),
         (z.cast_const(), z_shape_info),
         (dimension, dimension_length),
-        (tad_shape_info, tad_offsets)
-    ))
+        (tad_shape_info, tad_offsets),
+    )
 }
 
 /// Reduces all of x to one element with a reduce_long op. z is i64 or u64.
@@ -204,15 +221,15 @@ pub unsafe extern "C" fn ndx_execReduceLongScalar(
     z: *mut c_void,
     z_shape_info: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execReduceLongScalar, |host| reduce(
-        host,
+    reduce(
+        || export!(ndx_execReduceLongScalar),
         (Family::ReduceLong, op_num, extra_params),
         false,
         (x, x_shape_info),
         (z.cast_const(), z_shape_info),
         WHOLE,
-        NO_TADS
-    ))
+        NO_TADS,
+    )
 }
 
 /// Reduces each TAD of x along the given axes with a reduce_long op. z is i64 or u64.
@@ -229,15 +246,15 @@ pub unsafe extern "C" fn ndx_execReduceLong(
     tad_shape_info: *const i64,
     tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execReduceLong, |host| reduce(
-        host,
+    reduce(
+        || export!(ndx_execReduceLong),
         (Family::ReduceLong, op_num, extra_params),
         false,
         (x, x_shape_info),
         (z.cast_const(), z_shape_info),
         (dimension, dimension_length),
-        (tad_shape_info, tad_offsets)
-    ))
+        (tad_shape_info, tad_offsets),
+    )
 }
 
 /// Reduces all of x to one element with a index_reduce op. z is i64 or i32, and gets logical (c-order) indices.
@@ -251,15 +268,15 @@ pub unsafe extern "C" fn ndx_execIndexReduceScalar(
     z: *mut c_void,
     z_shape_info: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execIndexReduceScalar, |host| reduce(
-        host,
+    reduce(
+        || export!(ndx_execIndexReduceScalar),
         (Family::IndexReduce, op_num, extra_params),
         false,
         (x, x_shape_info),
         (z.cast_const(), z_shape_info),
         WHOLE,
-        NO_TADS
-    ))
+        NO_TADS,
+    )
 }
 
 /// Reduces each TAD of x along the given axes with a index_reduce op. z is i64 or i32, and gets logical (c-order)
@@ -277,15 +294,15 @@ pub unsafe extern "C" fn ndx_execIndexReduce(
     tad_shape_info: *const i64,
     tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execIndexReduce, |host| reduce(
-        host,
+    reduce(
+        || export!(ndx_execIndexReduce),
         (Family::IndexReduce, op_num, extra_params),
         false,
         (x, x_shape_info),
         (z.cast_const(), z_shape_info),
         (dimension, dimension_length),
-        (tad_shape_info, tad_offsets)
-    ))
+        (tad_shape_info, tad_offsets),
+    )
 }
 
 /// The variance or standard deviation of all of x. z is any float dtype. If biasCorrected, the divisor is n - 1.
@@ -299,15 +316,15 @@ pub unsafe extern "C" fn ndx_execSummaryStatsScalar(
     z_shape_info: *const i64,
     bias_corrected: bool,
 ) -> NdxStatus {
-    export!(ndx_execSummaryStatsScalar, |host| reduce(
-        host,
+    reduce(
+        || export!(ndx_execSummaryStatsScalar),
         (Family::SummaryStats, op_num, extra_params),
         !bias_corrected,
         (x, x_shape_info),
         (z.cast_const(), z_shape_info),
         WHOLE,
-        NO_TADS
-    ))
+        NO_TADS,
+    )
 }
 
 /// The variance or standard deviation along the given axes. z is any float dtype. If biasCorrected, the divisor
@@ -324,15 +341,15 @@ pub unsafe extern "C" fn ndx_execSummaryStats(
     dimension_length: c_int,
     bias_corrected: bool,
 ) -> NdxStatus {
-    export!(ndx_execSummaryStats, |host| reduce(
-        host,
+    reduce(
+        || export!(ndx_execSummaryStats),
         (Family::SummaryStats, op_num, extra_params),
         !bias_corrected,
         (x, x_shape_info),
         (z.cast_const(), z_shape_info),
         (dimension, dimension_length),
-        NO_TADS
-    ))
+        NO_TADS,
+    )
 }
 
 /// Reduces x and y, paired by logical index, to one element. z is any float dtype, and extraParams have that
@@ -348,12 +365,12 @@ pub unsafe extern "C" fn ndx_execReduce3Scalar(
     z: *mut c_void,
     z_shape_info: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execReduce3Scalar, |host| reduce_pairs(
-        host,
+    reduce_pairs(
+        export!(ndx_execReduce3Scalar),
         (Family::Reduce3, op_num, extra_params),
         [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)],
-        WHOLE
-    ))
+        WHOLE,
+    )
 }
 
 /// Reduces x and y along the given axes: TAD against TAD if their lengths are equal, and otherwise each TAD of
@@ -371,12 +388,12 @@ pub unsafe extern "C" fn ndx_execReduce3(
     dimension: *const c_int,
     dimension_length: c_int,
 ) -> NdxStatus {
-    export!(ndx_execReduce3, |host| reduce_pairs(
-        host,
+    reduce_pairs(
+        export!(ndx_execReduce3),
         (Family::Reduce3, op_num, extra_params),
         [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)],
-        (dimension, dimension_length)
-    ))
+        (dimension, dimension_length),
+    )
 }
 
 /// The same as ndx_execReduce3. The TAD arguments are ignored, as in libnd4j.
@@ -395,15 +412,13 @@ pub unsafe extern "C" fn ndx_execReduce3TAD(
     tad_shape_info: *const i64,
     tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execReduce3TAD, |host| {
-        let _ = (tad_shape_info, tad_offsets);
-        reduce_pairs(
-            host,
-            (Family::Reduce3, op_num, extra_params),
-            [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)],
-            (dimension, dimension_length),
-        )
-    })
+    let _ = (tad_shape_info, tad_offsets);
+    reduce_pairs(
+        export!(ndx_execReduce3TAD),
+        (Family::Reduce3, op_num, extra_params),
+        [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)],
+        (dimension, dimension_length),
+    )
 }
 
 /// Reduces every TAD of x against every TAD of y. The pair (i, j) goes to logical index i * (TADs of y) + j of z.

@@ -21,7 +21,7 @@ impl Graph {
             }
         }
         self.nodes.iter_mut().for_each(|node| (node.passes, node.fused_into) = (node.planned, None));
-        self.groups = Box::default();
+        *self.groups = crate::array::Arena::default();
         let outcome = (0..self.nodes.len() as Id).try_for_each(|first| self.form_group(first));
         self.regroup = outcome.is_err();
         // What such a node should have written is not there, and may now be read.

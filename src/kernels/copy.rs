@@ -38,7 +38,7 @@ pub unsafe fn generously(from: Address, to: Address, count: usize) {
         match count {
             0 => {}
             1..=EXCESS => bytes(from, to, EXCESS),
-            ..=128 => bytes(from, to, 128),
+            _ if count <= 2 * EXCESS => bytes(from, to, 2 * EXCESS),
             _ => bytes(from, to, count),
         }
     }

@@ -104,10 +104,8 @@ pub fn count(ids: &[i32], counts: &mut [usize]) {
                 #[inline(always)]
                 |lane| line[lane] as u8,
             );
-            let mut id = u8x64::splat(simd, 0);
-            for count in few.iter_mut() {
-                *count += bytes.simd_eq(id).to_bitmask().count_ones() as usize;
-                id += 1;
+            for (id, count) in few.iter_mut().enumerate() {
+                *count += bytes.simd_eq(id as u8).to_bitmask().count_ones() as usize;
             }
         }
     });

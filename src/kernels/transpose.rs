@@ -21,7 +21,7 @@ pub unsafe fn transpose<T: Copy>(columns: Axis, rows: Axis, from: Address, to: A
         match (packed_source, packed_destination, size) {
             (Some(2), ..) => split::<T, 2>(rows.count, from, to, columns.to),
             (Some(3), ..) => split::<T, 3>(rows.count, from, to, columns.to),
-            (Some(4), _, ..8) => split::<T, 4>(rows.count, from, to, columns.to),
+            (Some(4), _, ..4) => split::<T, 4>(rows.count, from, to, columns.to),
             (_, Some(2), _) => join::<T, 2>(columns.count, from, rows.from, to),
             (_, Some(3), _) => join::<T, 3>(columns.count, from, rows.from, to),
             (.., 1) => squares::<_, T, 16>(simd, columns, rows, from, to),

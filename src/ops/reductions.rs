@@ -61,8 +61,8 @@ table! {
     LogEntropy: ReduceFloat 9 => sum_of!(SURPRISE, Logarithm);
     ShannonEntropy: ReduceFloat 10 => sum_of!(SURPRISE, InBits);
 
-    CountNonZero: ReduceLong 0 => Reduce(|request| count_equal_to_zero::<false>(request));
-    CountZero: ReduceLong 1 => Reduce(|request| count_equal_to_zero::<true>(request));
+    CountNonZero: ReduceLong 0 => Reduce(count_equal_to_zero::<false>);
+    CountZero: ReduceLong 1 => Reduce(count_equal_to_zero::<true>);
     MatchCondition: ReduceLong 2 => Reduce(|request| count(MATCHES, request)), unary::MatchConditionBool.extra;
 
     IndexMax: IndexReduce 0 => Reduce(index::<folds::Max, Value>);

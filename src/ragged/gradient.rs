@@ -130,7 +130,7 @@ fn weigh<M: Mode, T: Real>(_: M, ties: bool, x: &[T], y: &[T], gradient: &mut [T
         }
     } else {
         for ((&x, &y), gradient) in triples {
-            *gradient = *gradient * Num::<M, T>::new(x - y).exp().0;
+            *gradient *= Num::<M, T>::new(x - y).exp().0;
         }
     }
 }
