@@ -169,6 +169,8 @@ impl Tiles {
             let ahead = match chain.walks.get(index + 1) {
                 Some(Some(next)) if next.packed => window.start_of(next),
                 Some(_) => to.unwrap_or(next_window),
+                // Hardware follows the streams of a single stage by itself.
+                None if last == 0 => Address::NULL,
                 None => next_window,
             };
             // SAFETY: passed on from the caller. The result goes to a tile that neither input is in.

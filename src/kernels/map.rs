@@ -22,8 +22,20 @@ pub trait Formula<X: Element>: Sized {
     /// Must be branch-free, so that it vectorises.
     fn apply<M: Mode>(x: X, y: X, params: &Params) -> Self::Output;
 
+    /// The same as `apply`, at far less cost, if a whole chunk of y has a value for which there is such a way.
+    #[inline(always)]
+    fn apply_easy<M: Mode>(_x: X, _y: X) -> Option<Self::Output> {
+        None
+    }
+
     #[inline(always)]
     fn apply_chunk<M: Mode>(x: &[X; CHUNK], y: &[X; CHUNK], z: &mut [Self::Output; CHUNK], params: &Params) {
+        if Self::apply_easy::<M>(x[0], y[0]).is_some() && y.iter().fold(true, |same, &other| same & (other == y[0])) {
+            for lane in 0..CHUNK {
+                z[lane] = Self::apply_easy::<M>(x[lane], y[0]).unwrap_or_default();
+            }
+            return;
+        }
         let (mut lane, mut gave_up) = (0, false);
         while lane < CHUNK {
             z[lane] = Self::apply::<M>(x[lane], y[lane], params);
@@ -72,7 +84,7 @@ pub struct Chunks<'a> {
     z: Address,
     count: usize,
     params: &'a Params,
-    /// Memory to prefetch, at the pace at which x is read.
+    /// Memory to prefetch, at the pace at which x is read, or null.
     ahead: Address,
 }
 
@@ -90,10 +102,12 @@ impl Chunks<'_> {
         let (x_stride, y_stride) = (self.x.stride(size_of::<X>()), self.y.stride(size_of::<X>()));
         let (params, mut ahead) = (*self.params, self.ahead);
         for _ in 0..self.count {
-            for line in 0..(CHUNK * size_of::<X>()).div_ceil(LINE) {
-                prefetch(ahead + line * LINE);
+            if ahead != Address::NULL {
+                for line in 0..(CHUNK * size_of::<X>()).div_ceil(LINE) {
+                    prefetch(ahead + line * LINE);
+                }
+                ahead = ahead + CHUNK * size_of::<X>();
             }
-            ahead = ahead + CHUNK * size_of::<X>();
             // SAFETY: `Mapper::run` passes only whole chunks, and z is borrowed only once the inputs are copied.
             unsafe { compute(&x.cast::<[X; CHUNK]>().read(), &y.cast::<[X; CHUNK]>().read(), &mut *z.cast(), &params) };
             (x, y, z) = (x + x_stride, y + y_stride, z + CHUNK * size_of::<Z>());

@@ -1,7 +1,8 @@
 //! Turns a closure-like formula into the kernels of a table row.
 //!
 //! A formula is `|x|`, `|x, y|` or `|x, y, e|` and an expression. Operands are [`Num`]s, so float literals take
-//! their type and integers wrap. `e` holds the extra parameters. The macro's name says which types it is
+//! their type and integers wrap. `e` holds the extra parameters. A clause `when y is ..` may add a cheaper formula
+//! with the same results. The macro's name says which types it is
 //! compiled for; the engine casts other dtypes to the nearest of them.
 
 use std::marker::PhantomData;
@@ -63,7 +64,7 @@ impl Outcome<Bool> for bool {
 
 macro_rules! formula {
     ($Class:ident, $types:ident, $promote:ident, $Output:ty, $cost:literal, $mended:literal, $([$H:ident => $Z:ty],)?
-     |$x:pat_param $(, $y:pat_param $(, $e:pat_param)?)?| $body:expr) => {{
+     |$x:pat_param $(, $y:pat_param $(, $e:pat_param)?)?| $body:expr $(, when y is $easy_y:literal: |$easy_x:ident| $easy:expr)?) => {{
         #[allow(unused_imports)]
         use $crate::kernels::number::{Integer, Num, Number, Real};
         use $crate::kernels::{map, simd};
@@ -79,6 +80,12 @@ macro_rules! formula {
                 $(let $e = $crate::ops::formula::Constants::<M, T>(_params, std::marker::PhantomData);)?)?
                 $crate::ops::formula::Outcome::element($body)
             }
+
+            $(#[inline(always)]
+            fn apply_easy<M: simd::Mode>(x: T, y: T) -> Option<$Output> {
+                let $easy_x = Num::<M, T>::new(x);
+                if Num::<M, T>::new(y) == $easy_y { Some($easy.0) } else { None }
+            })?
         }
         let mapper = |dtype: $crate::array::DType| {
             $($crate::array::by_dtype!(dtype, $H: [half::f16, half::bf16] => {

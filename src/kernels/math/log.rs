@@ -71,7 +71,9 @@ pub fn pow<M: Mode, T: Real>(x: Num<M, T>, y: Num<M, T>) -> Num<M, T> {
     } else {
         size
     };
-    if y == 0.0 {
+    if y == 2.0 {
+        x * x
+    } else if y == 0.0 {
         1.0.into()
     } else if x.0.is_sign_negative() {
         negative
