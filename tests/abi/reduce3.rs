@@ -92,6 +92,13 @@ fn every_op_and_dtype_along_axes() {
 }
 
 #[test]
+fn equal_lengths_whose_tads_differ_pair_by_logical_index() {
+    let (x, y, z) = (iota(F32, &[2, 3]), iota(F32, &[1, 6]), Array::blank(F32, &[3]));
+    ndx!(ndx_execReduce3(3, A(x), null(), A(y), A(z), DIMS([0]))).unwrap();
+    z.assert_is([9, 17, 29]);
+}
+
+#[test]
 fn large_arrays_at_every_thread_count() {
     cases_of(ops(&[Reduce3]), 1, |r, &op| {
         let dtype = r.pick(&[F32, F64]);

@@ -41,7 +41,8 @@ impl Memory {
             let mapping = libc::mmap(null_mut(), end + page, libc::PROT_NONE, flags, -1, 0);
             assert_ne!(mapping, libc::MAP_FAILED, "cannot map {len} bytes");
             let access = libc::PROT_READ | libc::PROT_WRITE;
-            assert_eq!(libc::mprotect(mapping.add(page), end - page, access), 0);
+            // qemu-user refuses an empty range.
+            assert!(len == 0 || libc::mprotect(mapping.add(page), end - page, access) == 0);
             mapping.add(slack.start).write_bytes(GUARD, slack.len());
             Memory { mapping: mapping.cast(), mapped: end + page, buffer, slack }
         }

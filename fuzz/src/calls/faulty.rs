@@ -120,7 +120,15 @@ fn reduce_pair(r: &mut Random) {
     let mut read = |array: &Array, other: &Array, tads| {
         read_tads(f, array, if !all_pairs && array.len() < other.len() { WHOLE } else { axes }, tads)
     };
-    let (xs, ys) = (read(x, y, &x_tads), read(y, x, &y_tads));
+    // Equal lengths pair by logical index if y has no TADs of its own that match those of x.
+    let tad_length = |array: &Array| {
+        let rank = array.shape.len() as i32;
+        let has_axes = *axes == [i32::MAX] || axes.iter().all(|axis| (-rank..rank).contains(axis));
+        has_axes.then(|| length(&select(&array.shape, &split_axes(array.shape.len(), axes).1)))
+    };
+    let reshapes = !all_pairs && x.len() == y.len() && tad_length(x) != tad_length(y);
+    let reshaped = reshapes.then(|| Array::blank(y.dtype, &x.shape).holding(y.values()));
+    let (xs, ys) = (read(x, y, &x_tads), read(reshaped.as_ref().unwrap_or(y), x, &y_tads));
     let operands =
         if all_pairs { pairs(&xs, &ys) } else { xs.iter().cycle().zip(ys.iter().cycle()).take(z.len()).collect() };
     let reference = Reduction { op, x: x.dtype, z: z.dtype, params: values_of(&params), corrected: false };

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2, PI};
 
-use super::{Split, int, polynomials};
+use super::{int, polynomials};
 use crate::kernels::number::{Num, Number, Real, inlined};
 use crate::kernels::simd::Mode;
 
@@ -23,20 +23,18 @@ impl<M: Mode, T: Real> Num<M, T> {
 
         /// `sin(self + quarter_turns * pi / 2)`.
         fn sine_after(self, quarter_turns: i64) -> Self {
-            // pi / 2 in three parts, the first two so short that their multiples are exact (Cody and Waite).
+            // pi / 2 in two parts, the first of which comes off exactly (Cody and Waite).
             let (multiple, quadrant) = self.nearest_multiple(FRAC_2_PI);
-            let first = multiple.mul_add(Self::by_width(-1.570_800_781_25, -1.570_796_326_734_125_6), self);
-            let second = Split::sum(first, multiple * Self::by_width(4.453_584_551_811_218e-6, -6.077_100_506_303_966e-11));
-            let third = multiple.mul_add(Self::by_width(8.705_515_752_716_053e-10, -2.022_266_248_795_950_6e-21), second.1);
-            let Split(r, low) = Split::sum(second.0, third);
+            let first = self.minus_product(multiple, FRAC_PI_2.into());
+            let r = multiple.mul_add(Self::by_width(4.371_139_000_186_243e-8, -6.123_233_995_736_766e-17), first);
 
             let z = r.square();
-            let sine = r + (r * z).mul_add(z.polynomial(&polynomials::SIN), low);
-            let cosine = 1.0 - z.mul_add(0.5, (r * low) - z.square() * z.polynomial(&polynomials::COS));
+            let sine = (r * z).mul_add(z.polynomial(&polynomials::SIN), r);
+            let cosine = z.mul_add(z.mul_add(z.polynomial(&polynomials::COS), -0.5), 1.0);
             let quadrant = quadrant.plus(int::<T>(quarter_turns));
             let value = if quadrant & int::<T>(1) == int::<T>(0) { sine } else { cosine };
             let value = if quadrant & int::<T>(2) == int::<T>(0) { value } else { -value };
-            let reducible = (self.abs() < Self::by_width(6e3, 1e6)) & (r.abs() >= self.abs() * Self::by_width(2.4e-7, 1e-18));
+            let reducible = (self.abs() < Self::by_width(3e4, 1e9)) & (r.abs() >= self.abs() * Self::by_width(5e-7, 1e-15));
             if reducible { value } else { Self::nan() }
         }
 
