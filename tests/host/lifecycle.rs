@@ -85,7 +85,7 @@ fn unloading_and_reloading() {
     isolated(|| {
         let path = std::env::current_exe().unwrap().with_file_name(libloading::library_filename("ndexec"));
         let (x, z) = (Array::full(F32, &[1 << 20], 1), Array::blank(Bool, &[]));
-        let session = || {
+        let load_and_unload = || {
             z.set(0, false);
             // SAFETY: the library is ours, the signature is the header's, and the arrays are as described.
             unsafe {
@@ -98,7 +98,7 @@ fn unloading_and_reloading() {
             }
             z.assert_is([true]);
         };
-        (0..20).for_each(|_| thread::scope(|scope| scope.spawn(session).join().unwrap()));
+        (0..20).for_each(|_| thread::scope(|scope| scope.spawn(load_and_unload).join().unwrap()));
     });
 }
 
