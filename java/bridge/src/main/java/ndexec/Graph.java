@@ -182,7 +182,7 @@ public final class Graph implements AutoCloseable {
 
     @SuppressWarnings("unchecked")
     private static <T extends Throwable> void rethrow(Throwable failure) throws T {
-        throw(T) failure;
+        throw (T) failure;
     }
 
     /** Frees the graph and lets go of its arrays. Any later call but this one throws, as does a commit in progress. */

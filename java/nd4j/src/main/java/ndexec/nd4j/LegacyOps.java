@@ -53,7 +53,7 @@ final class LegacyOps {
         INDArray result = z != null
                 ? z
                 : Nd4j.createUninitialized(
-                        context != null ? transform.resultType(context) : transform.resultType(), x.shape());
+                          context != null ? transform.resultType(context) : transform.resultType(), x.shape());
         boolean pairs = pairsByIndex(result) && (y == null || y.isScalar() || pairsByIndex(y));
         return pairs ? job(kernel(family), Kernel.Form.PLAIN, y, result, NO_AXES) : null;
     }
@@ -147,7 +147,7 @@ final class LegacyOps {
         INDArray result = z != null && z != x
                 ? z
                 : Nd4j.createUninitialized(
-                        context != null ? reduction.resultType(context) : reduction.resultType(), shape);
+                          context != null ? reduction.resultType(context) : reduction.resultType(), shape);
         Kernel kernel = kernel(family);
         if (kernel != null && op instanceof Variance && !((Variance) op).isBiasCorrected()) {
             kernel = kernel.uncorrected();

@@ -144,7 +144,7 @@ class LegacyOpsTest {
                 .filter(each
                         -> each.getParameterCount() == arguments.length
                                 && IntStream.range(0, arguments.length)
-                                           .allMatch(i -> accepts(each.getParameterTypes()[i], arguments[i])))
+                                        .allMatch(i -> accepts(each.getParameterTypes()[i], arguments[i])))
                 .min(Comparator.comparing(Constructor::toString))
                 .orElse(null);
     }

@@ -71,8 +71,8 @@ final class Operands {
         INDArray inner = root.get(inside(extents));
         return chosen == Layout.VIEW ? inner
                                      : inner.get(Arrays.stream(shape)
-                                                         .mapToObj(extent -> NDArrayIndex.interval(1, 2, 2 * extent))
-                                                         .toArray(INDArrayIndex[] ::new));
+                                                       .mapToObj(extent -> NDArrayIndex.interval(1, 2, 2 * extent))
+                                                       .toArray(INDArrayIndex[] ::new));
     }
 
     private static INDArrayIndex[] inside(long[] extents) {
