@@ -22,6 +22,8 @@ pub struct Helpers {
     pool: Mutex<Option<rayon::ThreadPool>>,
     /// A job on its caller's stack, which withdraws it before returning.
     mailbox: Mutex<Option<Address>>,
+    /// When a job last found too few helpers awake.
+    last_missed: Mutex<Option<Instant>>,
     /// How many jobs there have been.
     posted: AtomicUsize,
     /// Helpers that are serving the mailbox, or about to.
@@ -46,20 +48,25 @@ impl Helpers {
         self.mailbox.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Posts a job, and sees that `wanted` helpers of a pool of `size` are awake.
-    pub fn offer<'a>(&'static self, job: &'a Job<'a>, wanted: usize, size: usize) -> Offer<'a> {
+    /// Posts a job, and sees that `wanted` helpers of a pool of `size` are awake. A job that is not long wakes
+    /// them only if another came just before it, as more are then likely to follow.
+    pub fn offer<'a>(&'static self, job: &'a Job<'a>, wanted: usize, size: usize, is_long: bool) -> Offer<'a> {
         *self.mailbox() = Some(Address::of(job));
         let offer = Offer(self, job);
         self.posted.fetch_add(1, SeqCst);
-        self.wake(wanted, size);
+        if self.serving.load(SeqCst) < wanted && (is_long || self.missed_just_now()) {
+            self.wake(wanted, size);
+        }
         offer
+    }
+
+    fn missed_just_now(&self) -> bool {
+        let before = self.last_missed.try_lock().ok().and_then(|mut last| last.replace(Instant::now()));
+        before.is_some_and(|before| before.elapsed() < 2 * PATIENCE)
     }
 
     /// If threads cannot be created, nobody comes.
     fn wake(&'static self, wanted: usize, size: usize) {
-        if self.serving.load(SeqCst) >= wanted {
-            return;
-        }
         let Ok(mut pool) = self.pool.try_lock() else { return };
         if pool.as_ref().is_none_or(|pool| pool.current_num_threads() != size) {
             let builder =

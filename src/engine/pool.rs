@@ -14,6 +14,8 @@ use crate::error::{Result, ensure};
 const MAX_THREADS: usize = 1024;
 /// The least work, in bytes streamed, that repays another thread.
 const WORK_PER_THREAD: usize = 192 << 10;
+/// The least that repays waking threads for one call alone.
+const WORK_TO_WAKE: usize = 1536 << 10;
 
 /// 0 until it is first needed.
 static THREADS: AtomicUsize = AtomicUsize::new(0);
@@ -78,7 +80,7 @@ pub fn for_each_range(len: usize, work: usize, task: impl Fn(Range<usize>) + Syn
 pub fn share(tasks: usize, work: usize, worker: impl Fn(Claims) + Sync) {
     match threads_for(work).min(tasks) {
         0 | 1 => worker(Claims::alone(tasks)),
-        wanted => share_between(wanted, tasks, &worker),
+        wanted => share_between(wanted, tasks, work >= WORK_TO_WAKE, &worker),
     }
 }
 
@@ -164,7 +166,7 @@ impl Job<'_> {
     }
 }
 
-fn share_between(wanted: usize, tasks: usize, worker: &Worker) {
+fn share_between(wanted: usize, tasks: usize, is_long: bool, worker: &Worker) {
     let mut shares = Vec::new();
     if shares.try_reserve_exact(wanted).is_err() {
         return worker(Claims::alone(tasks));
@@ -178,7 +180,7 @@ fn share_between(wanted: usize, tasks: usize, worker: &Worker) {
     let batch = tasks.div_ceil(granted * 16);
     shares.extend((0..granted).map(|own| Share { next: bound(own).into(), end: bound(own + 1), batch }));
     let job = Job { worker, shares, inside: 1.into(), panicked: false.into() };
-    let offer = (granted > 1).then(|| Helpers::get().offer(&job, busy + granted - 1, limit - 1));
+    let offer = (granted > 1).then(|| Helpers::get().offer(&job, busy + granted - 1, limit - 1, is_long));
     job.work(0);
     drop(offer);
     job.inside.fetch_sub(1, Release);

@@ -19,7 +19,7 @@ use crate::kernels::line::LINE;
 /// Few outputs are split into parts, to make up to this many tasks.
 const MAX_PARTS: usize = 256;
 /// The least work in a part.
-const PART_BYTES: usize = 64 << 10;
+const PART_BYTES: usize = 128 << 10;
 
 /// The reduction of a program, and the stages that follow it.
 #[derive(Clone, Copy)]
@@ -76,7 +76,7 @@ impl<'a> Reduce<'a> {
         let operands = 1 + usize::from(reduction.y.is_some());
         let work = x.len.saturating_mul(reducer.lane_size * reducer.planes.min(3) * operands + chain::cost(before));
         let pitch = kept.iter().map(|each| each.block).product::<usize>() * reducer.lane_size;
-        let part_work = PART_BYTES.max(32 * pitch * reducer.planes);
+        let part_work = PART_BYTES.max(64 * pitch * reducer.planes);
         let parts = (MAX_PARTS / panels).min(work / panels / part_work).min(blocks).max(1);
         let split_panels = if parts > 1 { panels } else { 0 };
         // A line of its own for each part, so that threads do not share any.

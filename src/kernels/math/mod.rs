@@ -77,7 +77,7 @@ impl<M: Mode, T: Real> Num<M, T> {
         /// By Horner's rule, on two interleaved halves if it is long, so that they overlap in the pipeline.
         fn polynomial(self, polynomial: &Polynomial) -> Self {
             let coefficients = T::by_width(polynomial.single, polynomial.double);
-            if coefficients.len() < 5 {
+            if coefficients.len() < 7 {
                 return self.horner(coefficients, 1);
             }
             self.mul_add(self.square().horner(&coefficients[1..], 2), self.square().horner(coefficients, 2))
