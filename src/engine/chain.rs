@@ -49,10 +49,10 @@ impl Stage<'_> {
     /// # Safety
     /// As [`Mapper::run`].
     #[inline(always)]
-    pub unsafe fn run(&self, value: Input, operand: Input, to: Address, len: usize, ahead: Address) {
+    pub unsafe fn run(&self, value: Input, operand: Input, to: Address, len: usize) {
         let (x, y) = if self.reversed { (operand, value) } else { (value, operand) };
         // SAFETY: passed on from the caller.
-        unsafe { self.mapper.run(x, y, to, len, &self.params, ahead) }
+        unsafe { self.mapper.run(x, y, to, len, &self.params) }
     }
 }
 
@@ -163,16 +163,7 @@ impl Tiles {
     #[inline(always)]
     pub unsafe fn apply(&mut self, chain: &Chain, window: &Window, mut value: Address, to: Option<Address>) -> Address {
         let (len, Some(last)) = (window.len(), chain.stages.len().checked_sub(1)) else { return value };
-        let next_window = value + (len * chain.stages[0].mapper.input.size()).min(TILE);
         for (index, (stage, walk)) in chain.stages.iter().zip(chain.walks).enumerate() {
-            // Each stage prefetches what the next will need, so that memory stays busy while others compute.
-            let ahead = match chain.walks.get(index + 1) {
-                Some(Some(next)) if next.packed => window.start_of(next),
-                Some(_) => to.unwrap_or(next_window),
-                // Hardware follows the streams of a single stage by itself.
-                None if last == 0 => Address::NULL,
-                None => next_window,
-            };
             // SAFETY: passed on from the caller. The result goes to a tile that neither input is in.
             unsafe {
                 let operand = match (stage.operand, walk) {
@@ -180,7 +171,7 @@ impl Tiles {
                     _ => Input::run(value),
                 };
                 let result = to.filter(|_| index == last).unwrap_or(self.spare);
-                stage.run(Input::run(value), operand, result, len, ahead);
+                stage.run(Input::run(value), operand, result, len);
                 value = result;
             }
             std::mem::swap(&mut self.value, &mut self.spare);

@@ -55,7 +55,7 @@ impl<'a> SmallMap<'a> {
                     Some(Operand { view, cast: None }) if view.len > 1 => Input::run(view.data),
                     Some(y) => prepare(y, result, operand),
                 };
-                stage.run(Input::run(value), y, to, self.len, Address::NULL);
+                stage.run(Input::run(value), y, to, self.len);
             }
             (value, stages, result, spare) = (to, rest, spare, result);
         }
@@ -183,13 +183,7 @@ pub fn map(entry: Entry, x: &Dense, y: Option<&Dense>, z: &Dense) -> Option<()> 
             }
             _ => Input::run(other.data),
         };
-        Stage { reversed: swapped, ..Stage::cast(mapper) }.run(
-            Input::run(x.data),
-            operand,
-            z.data,
-            x.len,
-            Address::NULL,
-        );
+        Stage { reversed: swapped, ..Stage::cast(mapper) }.run(Input::run(x.data), operand, z.data, x.len);
     }
     Some(())
 }

@@ -34,7 +34,7 @@ pub fn mapper(from: DType, to: DType) -> Mapper {
 #[inline]
 pub unsafe fn run(cast: &Mapper, from: Address, to: Address, len: usize) {
     // SAFETY: passed on from the caller.
-    unsafe { cast.run(Input::run(from), Input::run(from), to, len, &Params::default(), Address::NULL) }
+    unsafe { cast.run(Input::run(from), Input::run(from), to, len, &Params::default()) }
 }
 
 unsafe fn copy<T: Element>(chunks: &Chunks) {

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Not, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, f64x8, i8x64, i16x32, i32x16, i64x8, u8x64, u16x16, u16x32, u32x16, u64x8};
+use fearless_simd::{f32x16, f64x8, i8x64, i16x32, i32x16, i64x8, u8x32, u8x64, u16x16, u16x32, u32x16, u64x8};
 use half::{bf16, f16};
 use num_traits::{AsPrimitive, Float};
 
@@ -47,6 +47,22 @@ pub trait Stored: Element {
     /// # Safety
     /// `Lane::LANES` elements can be read at `from`.
     unsafe fn load<S: Simd>(simd: S, from: Address) -> Line<S, Self::Lane>;
+
+    /// Loads half as many, into both halves. The compiler drops all work on a half that is never stored.
+    ///
+    /// # Safety
+    /// They can be read.
+    #[inline(always)]
+    unsafe fn load_half<S: Simd>(simd: S, from: Address) -> Line<S, Self::Lane> {
+        // SAFETY: the caller vouches for half a line of elements, and two of those make a whole one.
+        unsafe {
+            if size_of::<Self>() < size_of::<Self::Lane>() {
+                return Self::load(simd, Address::of(&[from.cast::<u128>().read_unaligned(); 2]));
+            }
+            let half = u8x32::load_array_ref(simd, &*from.cast());
+            Line::of_bytes(half.combine(half))
+        }
+    }
 }
 
 macro_rules! lanes {
@@ -204,6 +220,22 @@ impl<S: Simd, T: Lane> Line<S, T> {
     pub unsafe fn store(self, to: Address) {
         // SAFETY: the caller vouches for 64 bytes.
         self.0.store_array(unsafe { &mut *to.cast() });
+    }
+
+    /// Stores the first half.
+    ///
+    /// # Safety
+    /// 32 bytes can be written at `to`.
+    #[inline(always)]
+    pub unsafe fn store_half(self, to: Address) {
+        // SAFETY: the caller vouches for 32 bytes.
+        self.0.split().0.store_array(unsafe { &mut *to.cast() });
+    }
+
+    /// The first half, twice.
+    #[inline(always)]
+    pub fn low_half(self) -> Self {
+        Self::of_bytes(self.0.split().0.combine(self.0.split().0))
     }
 
     /// The same bits as other lanes.

@@ -3,8 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::Params;
-use super::line::LINE;
-use super::simd::{Careful, Mode, dispatch, prefetch};
+use super::simd::{Careful, Mode, dispatch};
 use crate::array::{Address, DType, Element};
 
 /// Elements that a kernel handles at once. It reads a chunk before it writes one, so z may be x or y.
@@ -84,8 +83,6 @@ pub struct Chunks<'a> {
     z: Address,
     count: usize,
     params: &'a Params,
-    /// Memory to prefetch, at the pace at which x is read, or null.
-    ahead: Address,
 }
 
 impl Chunks<'_> {
@@ -100,14 +97,8 @@ impl Chunks<'_> {
     ) {
         let (mut x, mut y, mut z) = (self.x.start, self.y.start, self.z);
         let (x_stride, y_stride) = (self.x.stride(size_of::<X>()), self.y.stride(size_of::<X>()));
-        let (params, mut ahead) = (*self.params, self.ahead);
+        let params = *self.params;
         for _ in 0..self.count {
-            if ahead != Address::NULL {
-                for line in 0..(CHUNK * size_of::<X>()).div_ceil(LINE) {
-                    prefetch(ahead + line * LINE);
-                }
-                ahead = ahead + CHUNK * size_of::<X>();
-            }
             // SAFETY: `Mapper::run` passes only whole chunks, and z is borrowed only once the inputs are copied.
             unsafe { compute(&x.cast::<[X; CHUNK]>().read(), &y.cast::<[X; CHUNK]>().read(), &mut *z.cast(), &params) };
             (x, y, z) = (x + x_stride, y + y_stride, z + CHUNK * size_of::<Z>());
@@ -135,8 +126,8 @@ impl Mapper {
     /// # Safety
     /// The operands have `len` elements of the kernel's types, and z overlaps no input unless it is that input.
     #[inline(always)]
-    pub unsafe fn run(&self, x: Input, y: Input, z: Address, len: usize, params: &Params, ahead: Address) {
-        let chunks = Chunks { x, y, z, count: len / CHUNK, params, ahead };
+    pub unsafe fn run(&self, x: Input, y: Input, z: Address, len: usize, params: &Params) {
+        let chunks = Chunks { x, y, z, count: len / CHUNK, params };
         // SAFETY: passed on from the caller.
         unsafe { if len.is_multiple_of(CHUNK) { (self.chunks)(&chunks) } else { self.run_with_tail(&chunks, len) } }
     }

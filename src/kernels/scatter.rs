@@ -37,6 +37,15 @@ pub fn bounds<T: Ord + Copy + num_traits::Bounded>(values: &[T]) -> (T, T) {
     })
 }
 
+/// Whether every value is from `first` to `last`, where `first` is at least 0 and `last` at least -1.
+/// This is faster than [`bounds`], as few CPUs have a 64-bit min and max.
+pub fn all_within(values: &[i64], first: i64, last: i64) -> bool {
+    let signs = dispatch!(|_| values
+        .iter()
+        .fold(0, |signs, &value| signs | value.wrapping_sub(first) | last.wrapping_sub(value)));
+    signs >= 0
+}
+
 /// The wrapping sum, the bitwise or, and the number of zeros.
 pub fn totals(values: &[i64]) -> (i64, i64, usize) {
     dispatch!(|_| {
@@ -60,6 +69,9 @@ pub fn rises<T: num_traits::PrimInt + num_traits::WrappingSub>(ids: &[T], max_st
     })
 }
 
+/// How many more places [`changes`] needs than there are ids.
+pub const CHANGES_EXCESS: usize = 8;
+
 /// Writes the indices at which an id differs from the one before, and returns how many there are.
 /// The ids never fall.
 pub fn changes<T: Lane>(ids: &[T], found: &mut [u16]) -> usize {
@@ -77,10 +89,16 @@ pub fn changes<T: Lane>(ids: &[T], found: &mut [u16]) -> usize {
                     same |= load(at).simd_eq(load(at + 1)).to_bitmask() << at;
                 }
             }
-            while same != u64::MAX {
-                found[count] = (start as u32 + same.trailing_ones()) as u16;
-                (count, same) = (count + 1, same | (same + 1));
+            // Writing too many costs less than a loop whose length cannot be predicted.
+            let (mut differing, end) = (!same, count + same.count_zeros() as usize);
+            while count < end {
+                for slot in &mut found[count..count + CHANGES_EXCESS] {
+                    *slot = (start as u32 + differing.trailing_zeros()) as u16;
+                    differing &= differing.wrapping_sub(1);
+                }
+                count += CHANGES_EXCESS;
             }
+            count = end;
             start += 64;
         }
         for at in start..ids.len() {

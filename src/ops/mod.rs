@@ -16,7 +16,7 @@ mod unary;
 
 pub use extra::Extra;
 pub use family::Family;
-pub use segments::SegmentReducer;
+pub use segments::{SegmentKernels, SegmentReducer};
 
 use crate::array::{Address, DType};
 use crate::error::{Result, error};

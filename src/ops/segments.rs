@@ -6,7 +6,8 @@ use super::folds::{Average, LogSumExp, Max, Min, Plain, Product, Sum, Times, Tot
 use super::reductions::reducer;
 use crate::array::{DType, by_dtype};
 use crate::error::{Result, ensure, error};
-use crate::kernels::fold::{Gather, Reducer};
+use crate::kernels::fold::Reducer;
+use crate::kernels::fold::listed::{self, Listing};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum SegmentReducer {
@@ -23,9 +24,25 @@ finish!(MeanAlone: Real, |[mean, _], _, _| mean);
 finish!(LogOfSum: Real, |[largest, sum, _], _, _| largest + sum.ln());
 finish!(LogOfMean: Real, |[largest, sum, count], _, _| largest + (sum / count.max(1.0)).ln());
 
+pub struct SegmentKernels {
+    /// For evenly spaced rows, and for merging and finishing any states.
+    pub reducer: &'static Reducer,
+    /// Writes the first plane of the same states, for rows that lie anywhere.
+    pub accumulate: Option<unsafe fn(&Listing)>,
+}
+
+impl From<&'static Reducer> for SegmentKernels {
+    fn from(reducer: &'static Reducer) -> Self {
+        Self { reducer, accumulate: None }
+    }
+}
+
 macro_rules! kernels {
     ($Fold:ty, $Finish:ty, $dtype:expr, $types:tt) => {
-        (reducer!($Fold, $Finish, $dtype, $types), by_dtype!($dtype, X: $types => Reducer::gather::<$Fold, X, _>()))
+        SegmentKernels {
+            reducer: reducer!($Fold, $Finish, $dtype, $types),
+            accumulate: Some(by_dtype!($dtype, X: $types => listed::accumulate::<$Fold, X> as unsafe fn(&Listing))),
+        }
     };
     ($Fold:ty, $Finish:ty, $dtype:expr) => {
         kernels!($Fold, $Finish, $dtype, [f16, bf16, f32, f64])
@@ -44,8 +61,7 @@ impl SegmentReducer {
             .ok_or_else(|| error!(NDX_STATUS_BAD_PARAMS, "reducer = {number} is unknown"))
     }
 
-    /// The kernels for rows of `dtype` that are adjacent, and for those that are gathered.
-    pub fn kernels(self, dtype: DType, weighted: bool) -> Result<(&'static Reducer, Gather)> {
+    pub fn kernels(self, dtype: DType, weighted: bool) -> Result<SegmentKernels> {
         ensure!(
             !weighted || self == Self::Sum,
             NDX_STATUS_BAD_PARAMS,
@@ -73,9 +89,11 @@ impl SegmentReducer {
                 kernels!(Total<Min, Value>, Plain, dtype, [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64])
             }
             Self::Mean if dtype.is_float() => kernels!(Average, MeanAlone, dtype),
-            Self::Mean => kernels!(WideSum, WideSum, if dtype == DType::U64 { dtype } else { DType::I64 }, [i64, u64]),
-            Self::LogSumExp => kernels!(LogSumExp, LogOfSum, dtype),
-            Self::LogMeanExp => kernels!(LogSumExp, LogOfMean, dtype),
+            Self::Mean => {
+                reducer!(WideSum, WideSum, if dtype == DType::U64 { dtype } else { DType::I64 }, [i64, u64]).into()
+            }
+            Self::LogSumExp => reducer!(LogSumExp, LogOfSum, dtype, [f16, bf16, f32, f64]).into(),
+            Self::LogMeanExp => reducer!(LogSumExp, LogOfMean, dtype, [f16, bf16, f32, f64]).into(),
         })
     }
 }

@@ -64,7 +64,7 @@ table! {
     SetRange: TransformStrict 25 => ClipByValue.kernels, Extra::values(2);
     Sigmoid: TransformStrict 26 => reals!(|x| x.sigmoid());
     Sin: TransformStrict 27 => angles!(|x| x.sin());
-    SoftPlus: TransformStrict 28 => reals!(|x| softplus(x));
+    SoftPlus: TransformStrict 28 => reals!(|x| x.softplus());
     Tanh: TransformStrict 29 => reals!(|x| x.tanh());
     ACos: TransformStrict 30 => reals!(|x| ((1.0 - x) * (1.0 + x)).sqrt().atan2(x));
     ASin: TransformStrict 31 => reals!(|x| x.atan2(((1.0 - x) * (1.0 + x)).sqrt()));
@@ -87,7 +87,7 @@ table! {
     ACosh: TransformStrict 46 => reals!(|x| x.acosh());
     ASinh: TransformStrict 47 => reals!(|x| x.asinh());
     Rint: TransformStrict 48 => reals!(|x| x.round_ties_even());
-    LogSigmoid: TransformStrict 49 => reals!(|x| -softplus(-x));
+    LogSigmoid: TransformStrict 49 => reals!(|x| -(-x).softplus());
     Erfc: TransformStrict 50 => reals!(|x| x.erfc());
     Expm1: TransformStrict 51 => reals!(|x| x.exp_m1());
     ATanh: TransformStrict 52 => reals!(|x| (0.5 * (2.0 * x.abs() / (1.0 - x.abs())).ln_1p()).copysign(x));
@@ -130,11 +130,6 @@ fn cube<M: Mode, T: Real>(x: Num<M, T>) -> Num<M, T> {
 #[inline(always)]
 fn gated<M: Mode, T: Real>(x: Num<M, T>, gate: Num<M, T>) -> Num<M, T> {
     x.max(Num::new(num_traits::Float::min_value())) * gate
-}
-
-#[inline(always)]
-fn softplus<M: Mode, T: Real>(x: Num<M, T>) -> Num<M, T> {
-    x.max(0.0) + (-x.abs()).exp().ln_1p()
 }
 
 #[inline(always)]

@@ -67,8 +67,10 @@ fn computable<'a>(view: &'a View<'a>, private: bool, arena: &'a Arena) -> Result
 }
 
 fn divide_by_lengths(dy: &View, source: &Source, arena: &Arena) -> Result {
-    let (mut lengths, mut start) = (arena.list(source.count())?, 0);
-    source.for_each_end(0..source.rows(), |end| lengths.push((end - std::mem::replace(&mut start, end)) as i64));
+    let mut lengths = arena.list(source.count())?;
+    source.for_each_bounds(0..source.rows(), source.first_at(0), |bounds| {
+        bounds.windows(2).for_each(|pair| lengths.push((pair[1] - pair[0]) as i64));
+    });
     let lengths = View::of_slice("lengths", lengths.into_slice(), arena)?;
     let column = arena.slice(dy.rank(), |axis| if axis == 0 { lengths.len } else { 1 })?;
     let divisors = View::temporary("lengths", dy.dtype, column, arena)?;

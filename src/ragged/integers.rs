@@ -4,12 +4,11 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering::Relaxed};
 
-use crate::array::{Address, Arena, DType, Element, View};
+use crate::array::{Arena, DType, Element, View};
 use crate::engine::linear::Linear;
 use crate::engine::{TILE, Tile, pool};
 use crate::error::{Error, Result, error};
-use crate::kernels::fold::LOOKAHEAD;
-use crate::kernels::{copy, scatter};
+use crate::kernels::scatter;
 
 /// Values that are read at once.
 pub const BATCH: usize = TILE / 8;
@@ -63,23 +62,6 @@ impl<'a> Integers<'a> {
         }
     }
 
-    /// Copies the row numbers in `range` to a tile, followed by `LOOKAHEAD` more for prefetching.
-    ///
-    /// # Safety
-    /// The tile can be written, and holds them.
-    pub unsafe fn load_picks(&self, range: Range<usize>, tile: Address) -> *mut usize {
-        let len = (range.len() + LOOKAHEAD).min(self.len() - range.start);
-        // SAFETY: passed on from the caller.
-        unsafe {
-            (tile + 8 * range.len()).cast::<[usize; LOOKAHEAD]>().write([0; LOOKAHEAD]);
-            let run = self.linear.read_as(DType::I64, range.start, len, tile);
-            if run != tile {
-                copy::bytes(run, tile, 8 * len);
-            }
-        }
-        tile.cast()
-    }
-
     #[inline(never)]
     pub fn get(&self, index: usize) -> i128 {
         let value: i64 = self.with(index..index + 1, |values| values[0]);
@@ -121,6 +103,16 @@ impl<'a> Integers<'a> {
             least < allowed.start || greatest >= allowed.end
         });
         bad.map_or(Ok(overall.into_inner()), |batch| Err(self.outside(batch, allowed)))
+    }
+
+    /// Checks that every value is the number of one of `rows` rows.
+    pub fn check_indices(&self, rows: usize) -> Result {
+        let allowed = 0..rows as i64;
+        if self.is_narrow() {
+            return self.check_within(allowed).map(drop);
+        }
+        let bad = self.find_batch(|batch| !self.with(batch, |values| scatter::all_within(values, 0, allowed.end - 1)));
+        bad.map_or(Ok(()), |batch| Err(self.outside(batch, allowed)))
     }
 
     /// The error for the first value of a batch that is not in `allowed`.

@@ -9,8 +9,8 @@ use crate::engine::pool;
 use crate::error::{Result, ensure};
 use crate::kernels::scatter;
 
-const MAX_CHECKPOINTS: usize = 512;
-const MIN_SPACING: usize = 128;
+/// Sequences from each checkpoint to the next.
+const SPACING: usize = 256;
 
 /// The start of a sequence.
 #[derive(Clone, Copy, Default)]
@@ -50,9 +50,8 @@ impl<'a> Lengths<'a> {
                 Integers::of(arena.slice(1, |_| rows as i64)?, arena)?
             }
         };
-        let spacing = values.len().div_ceil(MAX_CHECKPOINTS).max(MIN_SPACING);
-        let stretch = |index: usize| index * spacing..values.len().min((index + 1) * spacing);
-        let totals = arena.slice(values.len().div_ceil(spacing), |_| [AtomicU64::new(0), AtomicU64::new(0)])?;
+        let stretch = |index: usize| index * SPACING..values.len().min((index + 1) * SPACING);
+        let totals = arena.slice(values.len().div_ceil(SPACING), |_| [AtomicU64::new(0), AtomicU64::new(0)])?;
         pool::for_each(totals.len(), values.len().saturating_mul(16), |index| {
             let (sum, empties) = add_up(&values, stretch(index), least);
             totals[index][0].store(sum, Relaxed);
@@ -83,16 +82,24 @@ impl<'a> Lengths<'a> {
         self.checkpoints[self.checkpoints.len() - 1]
     }
 
+    /// Where a sequence starts.
+    pub fn row_of(&self, sequence: usize) -> usize {
+        let before = self.checkpoints[sequence / SPACING];
+        before.row + self.values.with(before.sequence..sequence, scatter::totals).0 as usize
+    }
+
     /// The start of the first sequence that reaches beyond `target`, by a measure that never falls.
     #[inline(never)]
     pub fn seek(&self, target: usize, measure: impl Fn(Place) -> usize) -> Place {
         let mut place = self.checkpoints[self.checkpoints.partition_point(|&place| measure(place) <= target) - 1];
-        self.walk(place.sequence, |lengths| {
-            lengths.iter().all(|&length| {
+        self.values.with(place.sequence..self.values.len().min(place.sequence + SPACING), |lengths: &[i64]| {
+            for &length in lengths {
                 let next = place.after(length as usize);
-                place = if measure(next) <= target { next } else { place };
-                measure(next) <= target
-            })
+                if measure(next) > target {
+                    break;
+                }
+                place = next;
+            }
         });
         place
     }
@@ -107,17 +114,15 @@ impl<'a> Lengths<'a> {
 
 /// The sum, which is `u64::MAX` if it overflows or a length is below `least`, and the number of zeros.
 fn add_up(values: &Integers, range: Range<usize>, least: usize) -> (u64, usize) {
-    let (mut total, mut empties) = (0u64, 0);
-    values.for_each_batch(range, |_, lengths: &[i64]| {
+    values.with(range, |lengths: &[i64]| {
         let (sum, bits, zeros) = scatter::totals(lengths);
         let sum = match bits {
-            _ if bits < 0 || (least > 0 && scatter::bounds(lengths).0 < least as i64) => u64::MAX,
-            _ if bits < i64::MAX / BATCH as i64 => sum as u64,
+            _ if bits < 0 || (least > 0 && !scatter::all_within(lengths, least as i64, i64::MAX)) => u64::MAX,
+            _ if bits < i64::MAX / SPACING as i64 => sum as u64,
             _ => lengths.iter().fold(0, |sum: u64, &length| sum.saturating_add(length as u64)),
         };
-        (total, empties) = (total.saturating_add(sum), empties + zeros);
-    });
-    (total, empties)
+        (sum, zeros)
+    })
 }
 
 #[cold]

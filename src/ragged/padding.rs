@@ -4,7 +4,7 @@ use super::Call;
 use super::integers::Integers;
 use super::lengths::{Lengths, Place};
 use super::rows::{Rows, expect_list};
-use super::segments::sum_rows;
+use super::segments::{Picks, sum_rows};
 use super::splice::{Padding, Splice};
 use crate::array::{Arena, Shape, View};
 use crate::engine::linear::Linear;
@@ -45,10 +45,15 @@ impl Edit {
         }
     }
 
-    fn checked_lengths<'a>(self, rows: &Rows, lengths: Option<&View<'a>>, arena: &'a Arena) -> Result<Lengths<'a>> {
-        if let (Self::FillEmpty, Some(lengths)) = (self, lengths) {
-            expect_list(lengths)?;
+    fn check_lengths_shape(self, lengths: Option<&View>) -> Result {
+        match (self, lengths) {
+            (_, None) => Ok(()),
+            (Self::FillEmpty, Some(lengths)) => expect_list(lengths),
+            (_, Some(lengths)) => lengths.expect_integers(),
         }
+    }
+
+    fn checked_lengths<'a>(self, rows: &Rows, lengths: Option<&View<'a>>, arena: &'a Arena) -> Result<Lengths<'a>> {
         Lengths::new(
             lengths,
             if let Self::Remove([start, end]) = self { start + end } else { 0 },
@@ -60,6 +65,7 @@ impl Edit {
 
     pub fn shape<'a>(self, x: &Shape<'a>, lengths: Option<&View<'a>>, arena: &'a Arena) -> Result<Shape<'a>> {
         let rows = Rows::of(x)?;
+        self.check_lengths_shape(lengths)?;
         let count = self.output_row(self.checked_lengths(&rows, lengths, arena)?.end());
         isize::try_from(count).map_err(|_| error!(NDX_STATUS_BAD_SHAPE, "the padded row count overflows 64 bits"))?;
         rows.with_count(count).shape(arena)
@@ -69,7 +75,7 @@ impl Edit {
         let (x, given, z, arena) = (call.input(0), call.inputs[1].as_ref(), call.output(0), call.arena);
         let (rows, new_lengths) = (Rows::of(x)?, call.outputs[1].as_ref());
         rows.count_in(z)?;
-        given.map_or(Ok(()), |lengths| lengths.expect_integers())?;
+        self.check_lengths_shape(given)?;
         for row in padding.into_iter().flatten() {
             row.expect_dtype(x.dtype).and(row.expect_len(rows.width))?;
         }
@@ -152,7 +158,6 @@ pub fn remove(call: &Call) -> Result {
 }
 
 pub fn fill_empty(call: &Call) -> Result {
-    expect_list(call.input(1))?;
     Edit::FillEmpty.apply(call, [None; 2])
 }
 
@@ -169,25 +174,17 @@ pub fn gather(call: &Call) -> Result {
         z.expect_dtype(x.dtype).and(z.expect_len(rows.width))?;
     }
     if call.check_only {
-        return call.inputs[1].map_or(Ok(()), |lengths| lengths.expect_integers());
+        return Edit::Remove(widths).check_lengths_shape(call.inputs[1].as_ref());
     }
     let lengths = Edit::Remove(widths).checked_lengths(&rows, call.inputs[1].as_ref(), arena)?;
     if rows.width == 0 {
         return Ok(());
     }
-    let sequences = lengths.values.len();
-    let (mut starts, mut ends, mut row) = (arena.list(sequences * widths[0])?, arena.list(sequences * widths[1])?, 0);
-    lengths.values.for_each_batch(0..sequences, |_, batch: &[i64]| {
-        for length in batch {
-            (0..widths[0] as i64).for_each(|offset| starts.push(row + offset));
-            row += length;
-            (1..=widths[1] as i64).rev().for_each(|offset| ends.push(row - offset));
-        }
-    });
-    let sums = [
-        sum_rows(x, starts.into_slice(), call.output(0), arena)?,
-        sum_rows(x, ends.into_slice(), call.output(1), arena)?,
-    ];
+    let sum = |side: usize| {
+        sum_rows(x, Picks::Padding { lengths, width: widths[side], at_end: side == 1 }, call.output(side), arena)
+    };
+    // Both are planned before either is written.
+    let sums = [sum(0)?, sum(1)?];
     sums.into_iter().for_each(|sum| sum.run());
     Ok(())
 }

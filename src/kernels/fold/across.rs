@@ -1,9 +1,9 @@
-//! Folds down the columns of rows, which are strided or gathered.
+//! Folds down the columns of evenly spaced rows.
 
 use std::ops::Range;
 
 use super::cursor::{Cursor, Lines, Positions, combine};
-use super::{Block, Fold, Item, LOOKAHEAD, Monoid, Picks, Run, Source, States};
+use super::{Block, Fold, Item, Monoid, Run, Source, States};
 use crate::array::Address;
 use crate::kernels::line::{LINE, Lane, Line, Stored};
 use crate::kernels::number::inlined;
@@ -11,28 +11,18 @@ use crate::kernels::simd::{Level, dispatch, prefetch};
 
 pub unsafe fn across<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, states: States) {
     // SAFETY: passed on from the caller.
-    dispatch!(|simd| unsafe { columns::<_, F, X, N>(simd, block, None, states) })
-}
-
-pub unsafe fn gather<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, picks: Picks, states: States) {
-    // SAFETY: passed on from the caller.
-    dispatch!(|simd| unsafe { columns::<_, F, X, N>(simd, block, Some(picks), states) })
+    dispatch!(|simd| unsafe { columns::<_, F, X, N>(simd, block, states) })
 }
 
 #[inline(always)]
-unsafe fn columns<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(
-    simd: S,
-    block: &Block,
-    picks: Option<Picks>,
-    states: States,
-) {
+unsafe fn columns<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(simd: S, block: &Block, states: States) {
     // Copies, so that storing a state does not make the compiler load them again.
     let block = &Block { params: &{ *block.params }, ..*block };
     for group in 0..block.groups {
         let cursor = Cursor::<_, X>::new(simd, block, group, F::PAIRED);
         let (mut lane, states) = (0, states.skip(group * block.lanes * size_of::<X::Lane>()));
         while N == 1 && lane + X::Lane::LANES < block.lanes && cursor.len() > 0 {
-            let (run, to) = (Across { cursor: &cursor, picks, lane }, states.skip(lane * size_of::<X::Lane>()));
+            let (run, to) = (Across { cursor: &cursor, lane }, states.skip(lane * size_of::<X::Lane>()));
             // SAFETY: as below.
             lane += unsafe {
                 if lane + 3 * X::Lane::LANES < block.lanes {
@@ -43,7 +33,7 @@ unsafe fn columns<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(
             };
         }
         while lane < block.lanes {
-            let state = F::fold(&Across { cursor: &cursor, picks, lane }, block.params);
+            let state = F::fold(&Across { cursor: &cursor, lane }, block.params);
             // SAFETY: there are `lanes` states for each group. The next group overwrites the excess of a last line.
             unsafe { states.skip(lane * size_of::<X::Lane>()).store(state) };
             lane += X::Lane::LANES;
@@ -54,7 +44,6 @@ unsafe fn columns<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(
 /// One line of columns, each lane a run of its own. Lanes past the block's width hold junk that nobody reads.
 struct Across<'a, S, X> {
     cursor: &'a Cursor<'a, S, X>,
-    picks: Option<Picks>,
     lane: usize,
 }
 
@@ -65,7 +54,7 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
         (start + self.lane * size_of::<X>()).step(row, source.row)
     }
 
-    /// Whether whole lines can be read from all rows. Of gathered rows, any may be the last in memory.
+    /// Whether whole lines can be read from all rows.
     #[inline(always)]
     fn has_room(&self) -> bool {
         let (cursor, block) = (self.cursor, self.cursor.block);
@@ -77,23 +66,15 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
                 last + Cursor::<S, X>::STRIDE <= source.end
             },
         );
-        self.picks.is_none() && fits(cursor.x, &block.x) && (!cursor.paired || fits(cursor.y, &block.y))
+        fits(cursor.x, &block.x) && (!cursor.paired || fits(cursor.y, &block.y))
     }
 
     /// The starts of a row's line in x and y, and of the one to prefetch in x.
     #[inline(always)]
     fn locate(&self, row: usize) -> [Address; 3] {
         let (cursor, block) = (self.cursor, self.cursor.block);
-        let Some(Picks(indices)) = self.picks else {
-            let x = self.address(cursor.x, &block.x, row);
-            return [x, self.address(cursor.y, &block.y, row), x.offset(block.ahead)];
-        };
-        // SAFETY: there is an index for each row, and `LOOKAHEAD` more.
-        let (here, ahead) = unsafe { (*indices.add(row), *indices.add(row + LOOKAHEAD)) };
-        let ahead = self.address(cursor.x, &block.x, ahead);
-        // A row that is not aligned has one cache line more than it has vectors.
-        prefetch(ahead);
-        [self.address(cursor.x, &block.x, here), cursor.y + row * size_of::<X::Lane>(), ahead + (LINE - 1)]
+        let x = self.address(cursor.x, &block.x, row);
+        [x, self.address(cursor.y, &block.y, row), x.offset(block.ahead)]
     }
 
     /// The `line`th line from a located row.
@@ -117,12 +98,7 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
             prefetch(ahead + offset);
         }
         let x = load(x + offset, &block.x);
-        let y = match (cursor.paired, self.picks) {
-            (false, _) => x,
-            // SAFETY: there is a weight for each row.
-            (true, Some(_)) => x.like(unsafe { y.cast::<X::Lane>().read() }),
-            (true, None) => load(y + offset, &block.y),
-        };
+        let y = if cursor.paired { load(y + offset, &block.y) } else { x };
         Item { x, y, position }
     }
 

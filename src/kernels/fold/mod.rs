@@ -7,6 +7,7 @@
 mod across;
 mod along;
 mod cursor;
+pub mod listed;
 
 use super::Params;
 use super::line::{LINE, Lane, Line, Stored};
@@ -118,14 +119,6 @@ pub struct Block<'a> {
     pub params: &'a Params,
 }
 
-/// Rows chosen from a table: row `r` of the block is row `indices[r]` of x, and is paired with the scalar `y[r]`.
-/// The indices go on for `LOOKAHEAD` further places, with any values.
-#[derive(Clone, Copy)]
-pub struct Picks(pub *const usize);
-
-/// How many rows ahead gathered rows are prefetched.
-pub const LOOKAHEAD: usize = 16;
-
 /// States in planes `pitch` bytes apart. Kernels read and write whole lines, so each plane has a line to spare.
 #[derive(Clone, Copy)]
 pub struct States {
@@ -169,9 +162,6 @@ impl States {
     }
 }
 
-/// Folds gathered rows as [`Reducer::across`] folds strided ones.
-pub type Gather = unsafe fn(&Block, Picks, States);
-
 /// The compiled kernels of one fold on one dtype. Each needs its block, states and output to be as described.
 pub struct Reducer {
     pub input: DType,
@@ -211,10 +201,6 @@ impl Reducer {
                 settled: if G::SETTLES { Some(settled::<G, X::Lane, N>) } else { None },
             }
         }
-    }
-
-    pub fn gather<F: Fold<X::Lane, N>, X: Stored, const N: usize>() -> Gather {
-        across::gather::<F, X, N>
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::f64::consts::LOG2_E;
 
-use super::{Split, int, polynomials};
+use num_traits::PrimInt;
+
+use super::{Split, polynomials};
 use crate::kernels::number::{Num, Number, Real, inlined};
 use crate::kernels::simd::Mode;
 
@@ -13,21 +15,22 @@ impl<M: Mode, T: Real> Num<M, T> {
             Split(Self::by_width(0.693_145_751_953_125, 0.693_147_180_560_117_7), Self::by_width(1.428_606_765_330_187e-6, -1.723_944_452_561_483_5e-13))
         }
 
-        /// Writes `exp(self)` as `2^k * (1 + head + tail)`, where the head is exact.
-        fn exp_parts(self) -> (T::Int, Split<M, T>) {
-            let ((multiple, k), Split(high, low)) = (self.nearest_multiple(LOG2_E), Self::ln_2());
-            let (head, correction) = (multiple.mul_add(-high, self), multiple * -low);
-            let reduced = head + correction;
-            (k, Split(head, reduced.square().mul_add(reduced.polynomial(&polynomials::EXP), correction)))
+        /// `exp(self - multiple * ln 2) - 1`, for the nearest multiple.
+        fn exp_rest(self, multiple: Self) -> Self {
+            let Split(high, low) = Self::ln_2();
+            let reduced = multiple.mul_add(-low, multiple.mul_add(-high, self));
+            reduced.square().mul_add(reduced.polynomial(&polynomials::EXP), reduced)
         }
 
         /// `exp(self) * 2^shift`.
         fn scaled_exp(self, shift: i64) -> Self {
             let limit = Self::by_width(110.0, 750.0);
-            let (k, Split(head, tail)) = self.max(-limit).min(limit).exp_parts();
+            let x = self.max(-limit).min(limit);
+            let (multiple, exponents) = x.nearest_multiple(LOG2_E, 2 * Self::BIAS + shift);
             // Two factors reach the subnormals and infinity, which no one power of two does.
-            let (k, half) = (k.plus(int::<T>(shift)), k >> 1);
-            (1.0 + (head + tail)) * Self::power_of_two(half) * Self::power_of_two(k.minus(half))
+            let half = exponents.unsigned_shr(1);
+            let first = Self::of_exponent(half);
+            x.exp_rest(multiple).mul_add(first, first) * Self::of_exponent(exponents.minus(half))
         }
 
         pub fn exp(self) -> Self {
@@ -36,8 +39,11 @@ impl<M: Mode, T: Real> Num<M, T> {
 
         /// `(exp(self) - 1) / 2`, halved so that the power of two cannot overflow.
         fn half_exp_m1(self) -> Split<M, T> {
-            let (k, Split(head, tail)) = self.exp_parts();
-            let scale = Self::power_of_two(k.minus(int::<T>(1)));
+            let ((multiple, exponent), Split(high, low)) = (self.nearest_multiple(LOG2_E, Self::BIAS - 1), Self::ln_2());
+            // exp(self) / 2 is scale * (1 + head + tail), where the head is exact.
+            let (scale, head, correction) = (Self::of_exponent(exponent), multiple.mul_add(-high, self), multiple * -low);
+            let reduced = head + correction;
+            let tail = reduced.square().mul_add(reduced.polynomial(&polynomials::EXP), correction);
             let (whole, leading) = (Split::sum(scale, (-0.5).into()), scale * head);
             let first = Split::sum(whole.0, leading);
             Split(first.0, scale.mul_add(tail, first.1 + whole.1))
@@ -50,16 +56,32 @@ impl<M: Mode, T: Real> Num<M, T> {
         }
 
         pub fn sigmoid(self) -> Self {
-            let small = (-self.abs()).exp();
-            Split(if self < 0.0 { small } else { 1.0.into() }, 0.0.into()).over(Split::sum(1.0.into(), small))
+            // The power of two is built too large, so that a product can take it among the subnormals.
+            const EXCESS: i64 = 60;
+            let x = self.max(Self::by_width(-110.0, -750.0)).min(40.0);
+            let (multiple, exponent) = x.nearest_multiple(LOG2_E, Self::BIAS + EXCESS);
+            let power = Self::of_exponent(exponent) * (1.0 / (1u64 << EXCESS) as f64);
+            // This is 1 / (1 + exp(-x)) with both parts scaled, and a divisor that is rounded just once.
+            let Split(sum, lost) = Split::sum(1.0.into(), power);
+            power / (sum + ((-x).exp_rest(-multiple) + lost))
         }
 
-        /// `m / (m + 1)` with `m = (exp(2x) - 1) / 2`.
         pub fn tanh(self) -> Self {
-            let Split(high, low) = (2.0 * self.abs().min(20.0)).half_exp_m1();
-            let half = Split::sum(high, low);
-            let Split(sum, error) = Split::sum(half.0.max(1.0), half.0.min(1.0));
-            if self.abs() < 1e-20 { self } else { half.over(Split(sum, error + half.1)).copysign(self) }
+            let size = self.abs();
+            let near = (size * self.square()).mul_add(self.square().polynomial(&polynomials::TANH), size);
+            let doubled = (size + size).min(40.0);
+            let (multiple, exponent) = doubled.nearest_multiple(LOG2_E, Self::BIAS);
+            let power = Self::of_exponent(exponent);
+            let far = 1.0 - 2.0 / doubled.exp_rest(multiple).mul_add(power, power + 1.0);
+            if size < 0.56 { near } else { far }.copysign(self)
+        }
+
+        /// `ln(1 + exp(self))`.
+        pub fn softplus(self) -> Self {
+            // ln(1 + u) = 2 atanh(s), and u is at most 1.
+            let u = (-self.abs()).exp();
+            let twice = u / u.mul_add(0.5, 1.0);
+            self.max(0.0) + (twice * twice.square()).mul_add(twice.square().polynomial(&polynomials::SOFTPLUS), twice)
         }
 
         pub fn cosh(self) -> Self {

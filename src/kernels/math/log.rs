@@ -20,7 +20,7 @@ impl<M: Mode, T: Real> Num<M, T> {
             let shifted = bits.plus(T::one().bits().minus(lowest));
             let f = Self::new(T::of_bits((shifted & int::<T>((1 << mantissa) - 1)).plus(lowest))) - 1.0;
             let biased = Self::new(T::of_bits(shifted.unsigned_shr(T::MANTISSA) | unit.0.bits()));
-            let bias = unit + Self::by_width(127.0, 1023.0);
+            let bias = unit + Self::BIAS as f64;
             let k = biased - if subnormal { bias + f64::from(T::MANTISSA) } else { bias };
             // ln(1 + f) = 2 atanh(s), arranged so that f itself is the leading term.
             let (s, half_square, Split(high, low)) = (f / (2.0 + f), 0.5 * f * f, Self::ln_2());

@@ -14,7 +14,7 @@ use num_traits::Float;
 
 use self::polynomials::Polynomial;
 use super::line::Lane;
-use super::number::{Num, Number, Real, inlined};
+use super::number::{Num, Real, inlined};
 use super::simd::Mode;
 
 /// A value in two parts, of which the second holds what the first had to round away.
@@ -28,18 +28,13 @@ impl<M: Mode, T: Real> Split<M, T> {
             let sum = large + small;
             Self(sum, (large - sum) + small)
         }
-
-        /// The quotient, to little more than half an ULP.
-        fn over(self, divisor: Self) -> Num<M, T> {
-            let reciprocal = 1.0 / divisor.0;
-            let guess = self.0 * reciprocal;
-            let residue = self.0.minus_product(guess, divisor.0) + (-guess).mul_add(divisor.1, self.1);
-            residue.mul_add(reciprocal, guess)
-        }
     }
 }
 
 impl<M: Mode, T: Real> Num<M, T> {
+    /// What the exponent's field holds for 1.
+    const BIAS: i64 = if size_of::<T>() == 4 { 127 } else { 1023 };
+
     inlined! {
         pub fn sqrt(self) -> Self { Self::new(Float::sqrt(self.0)) }
         pub fn copysign(self, sign: Self) -> Self { Self::new(Float::copysign(self.0, sign.0)) }
@@ -93,17 +88,18 @@ impl<M: Mode, T: Real> Num<M, T> {
             sum
         }
 
-        /// Rounds `self * factor`, which must be small, to a whole number. Returns that as a float and an integer.
-        fn nearest_multiple(self, factor: f64) -> (Self, T::Int) {
-            // Next to this, floats are one apart, so the sum's low bits are the integer.
-            let shifter = Self::from(1.5 * (1u64 << T::MANTISSA) as f64);
+        /// Rounds `self * factor`, which must be small, to a whole number. Returns that as a float, and with `offset`
+        /// added as the low bits of an integer.
+        fn nearest_multiple(self, factor: f64, offset: i64) -> (Self, T::Int) {
+            // Next to this, floats are one apart.
+            let shifter = Self::from(((3i64 << (T::MANTISSA - 1)) + offset) as f64);
             let shifted = self.mul_add(factor, shifter);
-            (shifted - shifter, shifted.0.bits().minus(shifter.0.bits()))
+            (shifted - shifter, shifted.0.bits())
         }
 
-        /// For an exponent in the normal range.
-        fn power_of_two(exponent: T::Int) -> Self {
-            Self::new(T::of_bits((exponent << T::MANTISSA as usize).plus(T::one().bits())))
+        /// The power of two whose biased exponent is in the low bits.
+        fn of_exponent(exponent: T::Int) -> Self {
+            Self::new(T::of_bits(exponent << T::MANTISSA as usize))
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2, PI};
 
 use super::{int, polynomials};
-use crate::kernels::number::{Num, Number, Real, inlined};
+use crate::kernels::number::{Num, Real, inlined};
 use crate::kernels::simd::Mode;
 
 impl<M: Mode, T: Real> Num<M, T> {
@@ -24,14 +24,13 @@ impl<M: Mode, T: Real> Num<M, T> {
         /// `sin(self + quarter_turns * pi / 2)`.
         fn sine_after(self, quarter_turns: i64) -> Self {
             // pi / 2 in two parts, the first of which comes off exactly (Cody and Waite).
-            let (multiple, quadrant) = self.nearest_multiple(FRAC_2_PI);
+            let (multiple, quadrant) = self.nearest_multiple(FRAC_2_PI, quarter_turns);
             let first = self.minus_product(multiple, FRAC_PI_2.into());
             let r = multiple.mul_add(Self::by_width(4.371_139_000_186_243e-8, -6.123_233_995_736_766e-17), first);
 
             let z = r.square();
             let sine = (r * z).mul_add(z.polynomial(&polynomials::SIN), r);
             let cosine = z.mul_add(z.mul_add(z.polynomial(&polynomials::COS), -0.5), 1.0);
-            let quadrant = quadrant.plus(int::<T>(quarter_turns));
             let value = if quadrant & int::<T>(1) == int::<T>(0) { sine } else { cosine };
             let value = if quadrant & int::<T>(2) == int::<T>(0) { value } else { -value };
             let reducible = (self.abs() < Self::by_width(3e4, 1e9)) & (r.abs() >= self.abs() * Self::by_width(5e-7, 1e-15));

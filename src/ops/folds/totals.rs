@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use super::{Sum, Term, Value};
 use crate::kernels::Params;
+use crate::kernels::fold::listed::Accumulate;
 use crate::kernels::fold::{Finish, Fold, Monoid, Run};
 use crate::kernels::line::{Lane, Line};
 use crate::kernels::number::Real;
@@ -55,6 +56,12 @@ impl<M: Monoid, E: Term, T: Lane> Fold<T, 1> for Total<M, E> {
     }
 }
 
+/// As an accumulation, a paired term has the weight of its row for y, and is a product.
+impl<M: Monoid, E: Term, T: Lane> Accumulate<T> for Total<M, E> {
+    type Monoid = M;
+    const WEIGHTED: bool = E::PAIRED;
+}
+
 #[inline(always)]
 fn add_planes<S: Level, T: Lane, const N: usize>(mut a: [Line<S, T>; N], b: [Line<S, T>; N]) -> [Line<S, T>; N] {
     for plane in 0..N {
@@ -91,6 +98,16 @@ impl<T: Real> Fold<T, 2> for Average {
     fn merge<S: Level>(a: [Line<S, T>; 2], b: [Line<S, T>; 2], _: Line<S, T::Int>) -> [Line<S, T>; 2] {
         let count = a[1] + b[1];
         [a[0].equals(b[0]).select(a[0], a[0] * (a[1] / count) + b[0] * (b[1] / count)), count]
+    }
+}
+
+impl<T: Real> Accumulate<T> for Average {
+    type Monoid = Sum;
+    const AVERAGES: bool = true;
+
+    #[inline(always)]
+    fn share<S: Level>(total: Line<S, T>, count: Line<S, T>) -> Line<S, T> {
+        total / count
     }
 }
 

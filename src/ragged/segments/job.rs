@@ -7,22 +7,18 @@
 use std::ops::Range;
 
 use super::Source;
-use crate::array::{Address, Arena, Axes, Offsets, View};
-use crate::engine::block::{self, CACHED_BYTES, Cascade, MAX_ROWS};
+use super::table::{Limits, Table};
+use crate::array::{Address, Arena, View};
+use crate::engine::block::{self, Cascade};
 use crate::engine::linear::Linear;
 use crate::engine::{TILE, Tile, pool};
 use crate::error::Result;
-use crate::kernels::fold::{self, Block, Gather, LOOKAHEAD, Picks, Reducer, States};
+use crate::kernels::fold::States;
 use crate::kernels::line::LINE;
 use crate::kernels::{Params, cast, copy};
-use crate::ops::SegmentReducer;
-use crate::ragged::integers::{BATCH, Integers};
-use crate::ragged::rows::Rows;
 
 const MAX_TASKS: usize = 64;
 const PART_BYTES: usize = 128 << 10;
-/// The most segments that are folded in one call.
-const MAX_GROUPS: usize = 256;
 
 /// What an empty segment gives.
 #[derive(Clone, Copy)]
@@ -35,40 +31,6 @@ pub enum Empty {
 impl Empty {
     pub fn zero() -> Self {
         Self::State(Params::default())
-    }
-}
-
-/// The rows to be reduced, and the kernels that suit them.
-pub struct Table<'a> {
-    x: Linear<'a>,
-    width: usize,
-    /// Where the kernels can read the rows in place.
-    in_place: Option<fold::Source>,
-    weights: Option<Linear<'a>>,
-    reducer: &'static Reducer,
-    gather: Gather,
-}
-
-impl<'a> Table<'a> {
-    pub fn new(
-        x: &View<'a>,
-        rows: Rows,
-        reducer: SegmentReducer,
-        weights: Option<&View>,
-        arena: &'a Arena,
-    ) -> Result<Self> {
-        let (reducer, gather) = reducer.kernels(x.dtype, weights.is_some())?;
-        let leading = Axes::all(x.rank().saturating_sub(rows.extents.len()));
-        let pitch = Offsets::new(x, leading, arena)?.spacing();
-        let usable = x.select(leading.complement(x.rank()), arena)?.dense && x.dtype.signed() == reducer.input.signed();
-        let in_place = pitch.filter(|_| usable).map(|pitch| fold::Source {
-            start: x.data,
-            end: x.span().end,
-            group: 0,
-            row: pitch.wrapping_mul(x.dtype.size() as isize),
-        });
-        let weights = weights.map(|weights| Linear::new(weights, arena)).transpose()?;
-        Ok(Self { x: Linear::new(x, arena)?, width: rows.width, in_place, weights, reducer, gather })
     }
 }
 
@@ -86,50 +48,19 @@ struct Task {
 
 pub struct Job<'a> {
     table: Table<'a>,
-    indices: Option<Integers<'a>>,
     source: Source<'a>,
     empty: Empty,
     z: Linear<'a>,
     /// By panel, then by part.
     tasks: &'a mut [Task],
-    /// The most rows in one call of a kernel, and in one segment that shares the call with others.
-    block_rows: usize,
-    short_rows: usize,
-    /// The rows of a long segment that are folded at once.
-    piece_rows: usize,
     work: usize,
 }
 
 impl<'a> Job<'a> {
-    pub fn new(
-        table: Table<'a>,
-        indices: Option<Integers<'a>>,
-        source: Source<'a>,
-        empty: Empty,
-        z: &View,
-        arena: &'a Arena,
-    ) -> Result<Self> {
+    pub fn new(table: Table<'a>, source: Source<'a>, empty: Empty, z: &View, arena: &'a Arena) -> Result<Self> {
         let (reducer, rows) = (table.reducer, source.rows());
-        let most_lanes = if table.in_place.is_some() { block::capacity(reducer).min(TILE / 8) } else { TILE / 8 / 8 };
-        let (lanes, panels) =
-            (table.width.clamp(1, most_lanes), if z.len == 0 { 0 } else { table.width.div_ceil(most_lanes) });
-        let row_bytes = lanes * reducer.lane_size;
-        let block_rows = match (table.in_place, indices) {
-            (None, _) => (TILE / 8 / lanes).min(BATCH - LOOKAHEAD),
-            (Some(_), Some(_)) => BATCH - LOOKAHEAD,
-            (Some(_), None) => usize::MAX,
-        };
-        let packed =
-            indices.is_none() && table.in_place.is_none_or(|x| x.row == (lanes * reducer.input.size()) as isize);
-        let most_rows = if packed { block::max_packed_rows(reducer, lanes) } else { MAX_ROWS };
-        let piece_rows = (2 * CACHED_BYTES / row_bytes).clamp(16, most_rows).min(block_rows);
-        // Narrow rows fill a vector only side by side, which is done for one segment at a time.
-        let short_rows = if packed && lanes > 1 {
-            piece_rows.min(if 2 * row_bytes <= LINE { 96 } else { MAX_ROWS })
-        } else {
-            piece_rows
-        };
-
+        let lanes = table.width.clamp(1, table.most_lanes());
+        let (panels, row_bytes) = (if z.len == 0 { 0 } else { table.width.div_ceil(lanes) }, lanes * reducer.lane_size);
         let row_work = (row_bytes + 16) * reducer.planes;
         let parts = (MAX_TASKS / panels.max(1)).min(rows / (PART_BYTES / row_work).max(32)).max(1);
         let pitch = if parts > 1 { row_bytes.next_multiple_of(LINE) } else { 0 };
@@ -145,18 +76,7 @@ impl<'a> Job<'a> {
             })
         })?;
         let work = rows.saturating_add(source.count()).saturating_mul(row_work * panels);
-        Ok(Self {
-            table,
-            indices,
-            source,
-            empty,
-            z: Linear::new(z, arena)?,
-            tasks,
-            block_rows,
-            short_rows,
-            piece_rows,
-            work,
-        })
+        Ok(Self { table, source, empty, z: Linear::new(z, arena)?, tasks, work })
     }
 
     pub fn run(mut self) {
@@ -178,74 +98,6 @@ impl<'a> Job<'a> {
                 }
             }
         });
-    }
-
-    /// Folds the groups that `bounds` delimit, over at most `block_rows` rows.
-    #[inline(never)]
-    fn fold(&self, bounds: &mut [usize], columns: &Range<usize>, states: States) {
-        let (table, groups, lanes) = (&self.table, bounds.len() - 1, columns.len());
-        let (rows, size) = (bounds[0]..bounds[groups], table.reducer.input.size());
-        bounds.iter_mut().for_each(|bound| *bound -= rows.start);
-        let (mut packed, mut picks, mut weights) = (Tile::EMPTY, Tile::EMPTY, Tile::EMPTY);
-        let [packed, picks, weights] = [&mut packed, &mut picks, &mut weights].map(Tile::address);
-        let params = &Params::default();
-        let (bounds, none) = (if groups == 1 { &[][..] } else { &*bounds }, fold::Source::NONE);
-        let mut block = Block {
-            x: none,
-            y: none,
-            groups,
-            rows: rows.len(),
-            lanes,
-            position: 0,
-            position_step: 0,
-            ahead: 0,
-            bounds,
-            params,
-        };
-        // SAFETY: the source covers the rows and the indices were checked. `block_rows` keeps the picks, the weights
-        // and any packed rows within a tile, and the caller keeps the states within one.
-        unsafe {
-            let picks = self.indices.map(|indices| indices.load_picks(rows.clone(), picks));
-            block.x = match table.in_place {
-                Some(x) => fold::Source {
-                    start: (x.start + columns.start * size).step(if picks.is_some() { 0 } else { rows.start }, x.row),
-                    ..x
-                },
-                None => self.pack(rows.clone(), picks, columns, packed),
-            };
-            block.ahead = block::prefetch_distance(&block.x, rows.len().div_ceil(groups));
-            if let Some(all) = &table.weights {
-                block.y.start = all.read_as(table.reducer.output, rows.start, rows.len(), weights);
-            }
-            match picks {
-                Some(picks) => (table.gather)(&block, Picks(picks), states),
-                None => block::fold(table.reducer, &block, states),
-            }
-        }
-    }
-
-    /// Copies rows into a tile as the kernels' dtype, and points any picks at the copies.
-    unsafe fn pack(
-        &self,
-        rows: Range<usize>,
-        picks: Option<*mut usize>,
-        columns: &Range<usize>,
-        tile: Address,
-    ) -> fold::Source {
-        let Table { x, width, reducer, .. } = self.table;
-        let pitch = columns.len() * reducer.input.size();
-        let run = if picks.is_none() && columns.len() == width { rows.len().max(1) } else { 1 };
-        for (index, row) in rows.clone().enumerate().step_by(run) {
-            // SAFETY: passed on from the caller.
-            unsafe {
-                let (row, to) = (picks.map_or(row, |picks| picks.add(index).replace(index)), tile + index * pitch);
-                let from = x.read_as(reducer.input, row * width + columns.start, run * columns.len(), to);
-                if from != to {
-                    copy::bytes(from, to, run * pitch);
-                }
-            }
-        }
-        fold::Source { start: tile, end: tile + TILE + LINE, group: 0, row: pitch as isize }
     }
 
     /// Finishes the states of consecutive segments into z.
@@ -275,88 +127,91 @@ impl<'a> Job<'a> {
     }
 }
 
-/// Collects the segments of one task as they close.
+/// Runs one task.
 struct Worker<'a> {
     job: &'a Job<'a>,
     task: &'a mut Task,
     cascade: &'a mut Cascade,
-    /// Of the short segments that are waiting, starting with segment `first`.
-    bounds: [usize; MAX_GROUPS + 1],
-    waiting: usize,
-    first: usize,
+    limits: Limits,
+    /// The next segment.
+    segment: usize,
 }
 
 impl Worker<'_> {
     fn run(job: &Job, task: &mut Task, cascade: &mut Cascade) {
-        let rows = task.rows.clone();
+        let (rows, lanes) = (task.rows.clone(), task.columns.len());
         if rows.is_empty() && rows.start > 0 {
             return;
         }
-        let (first, mut continued) = job.source.first_at(rows.start);
-        let most = (block::capacity(job.table.reducer).min(TILE / 8) / task.columns.len()).min(MAX_GROUPS);
-        let mut worker = Worker { job, task, cascade, bounds: [rows.start; MAX_GROUPS + 1], waiting: 0, first };
-        job.source.for_each_end(
-            rows.clone(),
-            #[inline(always)]
-            |end| {
-                if end - worker.bounds[worker.waiting] > job.short_rows || continued {
-                    return worker.close_alone(end, std::mem::take(&mut continued));
+        let ((segment, start), limits) = (job.source.first_at(rows.start), job.table.limits(lanes));
+        let direct = job.z.dense_at(0).is_some() && job.table.writes_results(lanes, job.z.dtype);
+        let most = if direct { usize::MAX } else { block::capacity(job.table.reducer).min(TILE / 8) / lanes };
+        let (mut worker, mut continued) = (Worker { job, task, cascade, limits, segment }, start < rows.start);
+        let closed = job.source.for_each_bounds(rows.clone(), (segment, start), |mut bounds| {
+            while let [start, end, ..] = *bounds {
+                let fitting = bounds.partition_point(|&bound| bound - start <= limits.together) - 1;
+                let is_short = |pair: &&[usize]| pair[1] - pair[0] <= limits.short && !continued;
+                match bounds[..=fitting.min(most)].windows(2).take_while(is_short).count() {
+                    0 => worker.close_alone(start..end, std::mem::take(&mut continued)),
+                    count => {
+                        worker.close_together(&bounds[..=count], direct);
+                        bounds = &bounds[count - 1..];
+                    }
                 }
-                if worker.waiting == most || end - worker.bounds[0] > job.block_rows {
-                    worker.flush();
-                }
-                worker.waiting += 1;
-                worker.bounds[worker.waiting] = end;
-            },
-        );
-        worker.flush();
-        if worker.bounds[0] < rows.end {
-            let states = worker.fold_long(rows.end);
+                bounds = &bounds[1..];
+            }
+        });
+        if closed < rows.end {
+            let states = worker.fold_long(closed..rows.end);
             worker.task.has_tail = true;
             worker.keep(states, 1);
         }
     }
 
-    #[inline(never)]
-    fn flush(&mut self) {
-        let (count, lanes, size) =
-            (std::mem::take(&mut self.waiting), self.task.columns.len(), self.job.table.reducer.lane_size);
-        if count == 0 {
-            return;
-        }
-        let (end, states) = (self.bounds[count], self.cascade.fresh());
-        self.job.fold(&mut self.bounds[..=count], &self.task.columns, states);
-        if let Empty::State(state) = &self.job.empty {
-            for group in (0..count).filter(|&group| self.bounds[group] == self.bounds[group + 1]) {
-                for lane in group * lanes..(group + 1) * lanes {
+    /// Folds short segments, which have their results written by the kernel if they are `direct`.
+    fn close_together(&mut self, bounds: &[usize], direct: bool) {
+        let (Job { table, z, empty, .. }, columns, fresh) = (self.job, &self.task.columns, self.cascade.fresh());
+        let (segments, size) = (self.segment..self.segment + bounds.len() - 1, table.reducer.lane_size);
+        let (states, pitch) = match z.dense_at(segments.start * table.width + columns.start) {
+            Some(start) if direct => (States { start, ..fresh }, table.width),
+            _ => (fresh, columns.len()),
+        };
+        // SAFETY: the source covers the rows, the caller kept to the limits, and these results fall to this task.
+        unsafe { table.fold(bounds, columns, states, pitch) };
+        if let Empty::State(state) = empty {
+            for (group, _) in bounds.windows(2).enumerate().filter(|(_, pair)| pair[0] == pair[1]) {
+                for lane in group * pitch..group * pitch + columns.len() {
                     // SAFETY: this state was just written, and the parameters start with one of its size.
                     unsafe { copy::bytes(Address::of(state), states.start + lane * size, size) };
                 }
             }
         }
-        self.job.write(states, self.first..self.first + count, &self.task.columns);
-        (self.first, self.bounds[0]) = (self.first + count, end);
+        self.segment = segments.end;
+        if !direct {
+            self.job.write(states, segments, columns);
+        }
     }
 
-    #[inline(never)]
-    fn close_alone(&mut self, end: usize, continued: bool) {
-        self.flush();
-        let states = self.fold_long(end);
+    fn close_alone(&mut self, rows: Range<usize>, continued: bool) {
+        let states = self.fold_long(rows);
         if continued {
-            self.task.head = Some(self.first);
+            self.task.head = Some(self.segment);
             self.keep(states, 0);
         } else {
-            self.job.write(states, self.first..self.first + 1, &self.task.columns);
+            self.job.write(states, self.segment..self.segment + 1, &self.task.columns);
         }
-        (self.first, self.bounds[0]) = (self.first + 1, end);
+        self.segment += 1;
     }
 
-    fn fold_long(&mut self, end: usize) -> States {
+    fn fold_long(&mut self, rows: Range<usize>) -> States {
         self.cascade.restart();
-        for start in (self.bounds[0]..end).step_by(self.job.piece_rows) {
-            self.job.fold(&mut [start, end.min(start + self.job.piece_rows)], &self.task.columns, self.cascade.fresh());
-            // SAFETY: a state for each column was just written there.
-            unsafe { self.cascade.push(self.task.columns.len()) };
+        for start in rows.clone().step_by(self.limits.piece) {
+            let piece = start..rows.end.min(start + self.limits.piece);
+            // SAFETY: the source covers the rows, and a state for each column is written before it is pushed.
+            unsafe {
+                self.job.table.fold_piece(piece, &self.task.columns, self.cascade.fresh());
+                self.cascade.push(self.task.columns.len());
+            }
         }
         self.cascade.total()
     }

@@ -4,11 +4,14 @@
 mod job;
 mod scatter;
 mod source;
+mod table;
 mod unsorted;
 
 pub use source::Source;
+pub use table::Picks;
 
-use self::job::{Empty, Job, Table};
+use self::job::{Empty, Job};
+use self::table::Table;
 use super::Call;
 use super::integers::Integers;
 use super::lengths::Lengths;
@@ -51,7 +54,7 @@ fn by_sorted_ids(call: &Call, allow_gaps: bool) -> Result {
     rows.with_count(source.count()).expect(z)?;
     let empty =
         if matches!(reducer, SegmentReducer::Max | SegmentReducer::Min) { Empty::zero() } else { Empty::Identity };
-    Job::new(table, None, source, empty, z, call.arena).map(|job| job.run())
+    Job::new(table, source, empty, z, call.arena).map(|job| job.run())
 }
 
 pub fn lengths_shape<'a>(x: &Shape<'a>, lengths: &Shape, arena: &'a Arena) -> Result<Shape<'a>> {
@@ -76,7 +79,7 @@ pub fn lengths(call: &Call) -> Result {
     }
     let source = Source::Lengths(Lengths::new(Some(lengths), 0, rows.count, "x", call.arena)?);
     let empty = if reducer == SegmentReducer::Max { Empty::zero() } else { Empty::Identity };
-    Job::new(table, None, source, empty, z, call.arena).map(|job| job.run())
+    Job::new(table, source, empty, z, call.arena).map(|job| job.run())
 }
 
 pub fn sparse_lengths(call: &Call) -> Result {
@@ -95,13 +98,13 @@ pub fn sparse_lengths(call: &Call) -> Result {
     }
     let source = Source::Lengths(Lengths::new(Some(lengths), 0, indices.len, "indices", arena)?);
     let indices = Integers::new(indices, arena)?;
-    indices.check_within(0..rows.count as i64)?;
-    Job::new(table, Some(indices), source, Empty::Identity, z, arena).map(|job| job.run())
+    indices.check_indices(rows.count)?;
+    Job::new(table.picking(Picks::Indices(indices)), source, Empty::Identity, z, arena).map(|job| job.run())
 }
 
 /// Plans the sum of some rows of x into a z of one row.
-pub(super) fn sum_rows<'a>(x: &View<'a>, indices: &'a [i64], z: &View<'a>, arena: &'a Arena) -> Result<Job<'a>> {
+pub(super) fn sum_rows<'a>(x: &View<'a>, picks: Picks<'a>, z: &View<'a>, arena: &'a Arena) -> Result<Job<'a>> {
     let table = Table::new(x, Rows::of(x)?, SegmentReducer::Sum, None, arena)?;
-    let source = Source::Lengths(Lengths::new(None, 0, indices.len(), "indices", arena)?);
-    Job::new(table, Some(Integers::of(indices, arena)?), source, Empty::Identity, z, arena)
+    let source = Source::Lengths(Lengths::new(None, 0, picks.len(), "indices", arena)?);
+    Job::new(table.picking(picks), source, Empty::Identity, z, arena)
 }

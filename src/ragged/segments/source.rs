@@ -1,12 +1,13 @@
 //! Where segments begin and end.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use crate::error::Result;
 use crate::kernels::line::Lane;
 use crate::kernels::scatter;
 use crate::ragged::integers::{BATCH, Integers};
-use crate::ragged::lengths::{Lengths, Place};
+use crate::ragged::lengths::Lengths;
 
 /// Consecutive segments that cover all rows. A segment belongs to the range of rows in which its last row lies,
 /// and an empty one to that of the row before it.
@@ -60,56 +61,99 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// The first segment that belongs to `row` or later rows, and whether it began before that row.
-    pub fn first_at(&self, row: usize) -> (usize, bool) {
+    /// The first segment that belongs to `row` or later rows, and where it starts. If that is before `row`, sorted
+    /// ids give the row just before.
+    pub fn first_at(&self, row: usize) -> (usize, usize) {
         match self {
-            _ if row == 0 => (0, false),
+            _ if row == 0 => (0, 0),
             Self::Lengths(lengths) => {
-                let Place { sequence, row: start, .. } = lengths.seek(row, |place| place.row);
-                (sequence, start < row)
+                let place = lengths.seek(row, |place| place.row);
+                (place.sequence, place.row)
             }
-            Self::Sorted(ids, _) => (ids.get(row) as usize, ids.get(row - 1) == ids.get(row)),
+            Self::Sorted(ids, _) => (ids.get(row) as usize, row - usize::from(ids.get(row - 1) == ids.get(row))),
         }
     }
 
-    /// Calls `close` with the end of each segment that belongs to `rows`, in order.
-    #[inline(always)]
-    pub fn for_each_end(&self, rows: Range<usize>, mut close: impl FnMut(usize)) {
+    /// Lends the segments that belong to `rows`, from the one that [`Source::first_at`] gives, in batches. Each batch
+    /// is the row at which it starts and then the end of each segment. Returns where the last one ends.
+    pub fn for_each_bounds(&self, rows: Range<usize>, first: (usize, usize), mut take: impl FnMut(&[usize])) -> usize {
+        let mut list = [const { MaybeUninit::uninit() }; Bounds::CAPACITY];
+        list[0].write(rows.start);
+        let mut bounds = Bounds { list: &mut list, len: 1, take: &mut take };
         match self {
-            Self::Lengths(lengths) => {
-                let start =
-                    if rows.start == 0 { Place::default() } else { lengths.seek(rows.start, |place| place.row) };
-                let mut end = start.row;
-                lengths.walk(start.sequence, |lengths| {
-                    lengths.iter().all(|&length| {
-                        end += length as usize;
-                        (end <= rows.end).then(|| close(end)).is_some()
-                    })
-                });
-            }
-            Self::Sorted(ids, count) if ids.is_narrow() => sorted_ends::<i32>(ids, *count, rows, close),
-            Self::Sorted(ids, count) => sorted_ends::<i64>(ids, *count, rows, close),
+            Self::Lengths(lengths) => bounds.add_lengths(lengths, first, rows.end),
+            Self::Sorted(ids, count) if ids.is_narrow() => bounds.add_ids::<i32>(ids, first.0..*count, rows),
+            Self::Sorted(ids, count) => bounds.add_ids::<i64>(ids, first.0..*count, rows),
         }
+        bounds.flush()
     }
 }
 
-#[inline(always)]
-fn sorted_ends<T: Lane + Into<i64>>(ids: &Integers, count: usize, rows: Range<usize>, mut close: impl FnMut(usize)) {
-    let id_at = |row: usize| if row < ids.len() { ids.get(row) as usize } else { count };
-    let mut segment = if rows.start == 0 { 0 } else { id_at(rows.start) };
-    let mut reach = |id: usize, row: usize| {
-        while segment < id {
-            close(row);
-            segment += 1;
+/// Bounds that wait to be taken.
+struct Bounds<'a> {
+    list: &'a mut [MaybeUninit<usize>; Bounds::CAPACITY],
+    len: usize,
+    take: &'a mut dyn FnMut(&[usize]),
+}
+
+impl Bounds<'_> {
+    const CAPACITY: usize = BATCH + 1;
+
+    /// Hands the bounds over, and keeps the last.
+    fn flush(&mut self) -> usize {
+        // SAFETY: this many were written.
+        let list = unsafe { self.list[..self.len].assume_init_mut() };
+        (self.take)(list);
+        (list[0], self.len) = (list[list.len() - 1], 1);
+        list[0]
+    }
+
+    /// Appends up to `BATCH` ends.
+    #[inline(always)]
+    fn extend(&mut self, ends: impl ExactSizeIterator<Item = usize>) {
+        if self.len + ends.len() > Self::CAPACITY {
+            self.flush();
         }
-    };
-    let mut changes = [0; BATCH];
-    ids.for_each_batch(rows.clone(), |start, batch: &[T]| {
-        // The first of each batch may differ from the last of the one before.
-        let found = scatter::changes(batch, &mut changes[1..]);
-        for at in changes[..=found].iter().map(|&at| usize::from(at)) {
-            reach(batch[at].into() as usize, start + at);
+        let start = self.len;
+        self.len += ends.len();
+        self.list[start..self.len].iter_mut().zip(ends).for_each(|(slot, end)| _ = slot.write(end));
+    }
+
+    fn repeat(&mut self, end: usize, count: usize) {
+        (0..count).step_by(BATCH).for_each(|done| self.extend(std::iter::repeat_n(end, BATCH.min(count - done))));
+    }
+
+    fn add_lengths(&mut self, lengths: &Lengths, (first, mut end): (usize, usize), last_row: usize) {
+        let sequences = first..lengths.seek(last_row, |place| place.row).sequence;
+        lengths.values.for_each_batch(sequences, |_, batch: &[i64]| {
+            let mut sum = end;
+            self.extend(batch.iter().map(|&length| {
+                sum += length as usize;
+                sum
+            }));
+            end = sum;
+        });
+    }
+
+    /// `segments` run from the first that is still open to the last of all.
+    fn add_ids<T: Lane>(&mut self, ids: &Integers, segments: Range<usize>, rows: Range<usize>) {
+        let id_at = |row: usize| if row < ids.len() { ids.get(row) as usize } else { segments.end };
+        self.repeat(rows.start, id_at(rows.start) - segments.start);
+        let mut changes = [0; BATCH + scatter::CHANGES_EXCESS];
+        // Each batch ends with the first id of the next, so that no change falls between them.
+        for start in rows.clone().step_by(BATCH - 1) {
+            ids.with(start..(rows.end + 1).min(ids.len()).min(start + BATCH), |batch: &[T]| {
+                let found = scatter::changes(batch, &mut changes);
+                let (changes, id) = (changes[..found].iter().map(|&at| usize::from(at)), |at: usize| batch[at].as_());
+                if id(batch.len() - 1) - id(0) == found as i64 {
+                    self.extend(changes.map(|at| start + at));
+                } else {
+                    changes.for_each(|at| self.repeat(start + at, (id(at) - id(at - 1)) as usize));
+                }
+            });
         }
-    });
-    reach(id_at(rows.end), rows.end);
+        if rows.end == ids.len() && !rows.is_empty() {
+            self.repeat(rows.end, segments.end - id_at(rows.end - 1));
+        }
+    }
 }

@@ -1,8 +1,9 @@
 //! Segments by ids in any order: sort the row numbers by id, and gather.
 
 use super::Source;
-use super::job::{Empty, Job, Table};
+use super::job::{Empty, Job};
 use super::scatter::Scatter;
+use super::table::{Picks, Table};
 use crate::array::{Arena, DType, Shape, View};
 use crate::error::{Result, ensure};
 use crate::kernels::Params;
@@ -37,8 +38,14 @@ pub fn unsorted(call: &Call) -> Result {
     } else {
         by_comparing(&ids, segments, arena)?
     };
-    Job::new(table, Some(Integers::of(order, arena)?), source, finite_extreme(reducer, x.dtype), z, arena)
-        .map(|job| job.run())
+    Job::new(
+        table.picking(Picks::Indices(Integers::of(order, arena)?)),
+        source,
+        finite_extreme(reducer, x.dtype),
+        z,
+        arena,
+    )
+    .map(|job| job.run())
 }
 
 /// TensorFlow fills the empty segments of max and min with the extreme finite value.

@@ -1,0 +1,308 @@
+//! Reaches the rows of a segment op, and folds a few segments of them with the kernel that suits.
+
+use std::ops::Range;
+
+use crate::array::{Address, Arena, Axes, DType, Offsets, View};
+use crate::engine::block::{self, CACHED_BYTES, MAX_ROWS};
+use crate::engine::linear::Linear;
+use crate::engine::{TILE, Tile};
+use crate::error::Result;
+use crate::kernels::fold::listed::{HALF, Listing, MARGIN};
+use crate::kernels::fold::{Block, Reducer, Source, States};
+use crate::kernels::line::LINE;
+use crate::kernels::simd::dispatch;
+use crate::kernels::{Params, copy};
+use crate::ops::{SegmentKernels, SegmentReducer};
+use crate::ragged::integers::{BATCH, Integers};
+use crate::ragged::lengths::Lengths;
+use crate::ragged::rows::Rows;
+
+/// The most rows that are listed at once.
+const LISTED_ROWS: usize = BATCH - MARGIN;
+
+/// Which rows of x the segments are made of, where that is not all of them in order.
+#[derive(Clone, Copy)]
+pub enum Picks<'a> {
+    /// All within x.
+    Indices(Integers<'a>),
+    /// The first or last `width` rows of each sequence.
+    Padding { lengths: Lengths<'a>, width: usize, at_end: bool },
+}
+
+impl Picks<'_> {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Indices(indices) => indices.len(),
+            Self::Padding { lengths, width, .. } => lengths.values.len() * width,
+        }
+    }
+
+    /// Lends up to `BATCH` row numbers.
+    fn with(&self, range: Range<usize>, visit: impl FnOnce(&[i64])) {
+        let (lengths, width, at_end) = match *self {
+            Self::Indices(indices) => return indices.with(range, visit),
+            _ if range.is_empty() => return visit(&[]),
+            Self::Padding { lengths, width, at_end } => (lengths, width, at_end),
+        };
+        let (mut picks, sequences) = ([0; BATCH], range.start / width..range.end.div_ceil(width));
+        let (picks, mut start) = (&mut picks[..range.len()], lengths.row_of(sequences.start) as i64);
+        lengths.values.with(sequences, |lengths: &[i64]| {
+            let (mut sequence, mut offset) = (0, range.start % width);
+            for pick in &mut *picks {
+                *pick = start + offset as i64 + if at_end { lengths[sequence] - width as i64 } else { 0 };
+                offset += 1;
+                if offset == width {
+                    (start, sequence, offset) = (start + lengths[sequence], sequence + 1, 0);
+                }
+            }
+        });
+        visit(picks);
+    }
+}
+
+/// How many rows the kernels take at once.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// In one call, and in one segment that shares the call with others.
+    pub together: usize,
+    pub short: usize,
+    /// In one piece of a longer segment.
+    pub piece: usize,
+}
+
+/// The rows to be reduced.
+pub struct Table<'a> {
+    x: Linear<'a>,
+    pub width: usize,
+    /// Where the kernels can read the rows in place, and the lowest address that they may read.
+    in_place: Option<(Source, Address)>,
+    picks: Option<Picks<'a>>,
+    weights: Option<Linear<'a>>,
+    pub reducer: &'static Reducer,
+    accumulate: Option<unsafe fn(&Listing)>,
+}
+
+impl<'a> Table<'a> {
+    pub fn new(
+        x: &View<'a>,
+        rows: Rows,
+        reducer: SegmentReducer,
+        weights: Option<&View>,
+        arena: &'a Arena,
+    ) -> Result<Self> {
+        let SegmentKernels { reducer, accumulate } = reducer.kernels(x.dtype, weights.is_some())?;
+        let leading = Axes::all(x.rank().saturating_sub(rows.extents.len()));
+        let pitch = Offsets::new(x, leading, arena)?.spacing();
+        let usable = x.select(leading.complement(x.rank()), arena)?.dense && x.dtype.signed() == reducer.input.signed();
+        let in_place = pitch.filter(|_| usable).map(|pitch| {
+            let row = pitch.wrapping_mul(x.dtype.size() as isize);
+            (Source { start: x.data, end: x.span().end, group: 0, row }, x.span().start)
+        });
+        let weights = weights.map(|weights| Linear::new(weights, arena)).transpose()?;
+        Ok(Self { x: Linear::new(x, arena)?, width: rows.width, in_place, picks: None, weights, reducer, accumulate })
+    }
+
+    pub fn picking(self, picks: Picks<'a>) -> Self {
+        // The other kernels need evenly spaced rows.
+        Self { picks: Some(picks), in_place: self.in_place.filter(|_| self.accumulate.is_some()), ..self }
+    }
+
+    /// The most columns that are folded at once.
+    pub fn most_lanes(&self) -> usize {
+        if self.in_place.is_some() { block::capacity(self.reducer).min(TILE / 8) } else { TILE / 8 / 8 }
+    }
+
+    fn is_narrow(&self, lanes: usize) -> bool {
+        lanes * self.reducer.lane_size < HALF
+    }
+
+    /// Whether the rows follow each other with nothing between them, as the kernels see them.
+    fn is_packed(&self, lanes: usize) -> bool {
+        let row = (lanes * self.reducer.input.size()) as isize;
+        self.picks.is_none() && self.in_place.is_none_or(|(x, _)| x.row == row)
+    }
+
+    /// The kernel that takes these segments as a list of rows, unless the others do better.
+    fn lister(&self, lanes: usize, is_piece: bool) -> Option<unsafe fn(&Listing)> {
+        // Packed narrow rows fill a vector only side by side, which pays for single elements and long segments.
+        let side_by_side = self.is_packed(lanes) && (lanes == 1 || (is_piece && self.is_narrow(lanes)));
+        self.accumulate.filter(|_| !side_by_side)
+    }
+
+    pub fn limits(&self, lanes: usize) -> Limits {
+        let row_bytes = lanes * self.reducer.lane_size;
+        let fitting = if self.in_place.is_some() { usize::MAX } else { TILE / 8 / lanes };
+        let most = |is_piece| fitting.min(self.lister(lanes, is_piece).map_or(usize::MAX, |_| LISTED_ROWS));
+        let accurate = match self.lister(lanes, true) {
+            // Rows of up to a line are added in groups.
+            Some(_) if row_bytes <= LINE => LISTED_ROWS,
+            Some(_) => MAX_ROWS,
+            None if self.is_packed(lanes) => block::max_packed_rows(self.reducer, lanes),
+            None => MAX_ROWS,
+        };
+        let piece = (2 * CACHED_BYTES / row_bytes).clamp(16, accurate).min(most(true));
+        let widened = self.is_packed(lanes) && lanes > 1 && self.lister(lanes, true).is_none();
+        let short = match self.accumulate {
+            Some(_) if widened => 64 * HALF / row_bytes.max(HALF / 4),
+            None if widened && row_bytes <= HALF => 96,
+            None if widened => MAX_ROWS,
+            _ => piece,
+        };
+        Limits { together: most(false), short: short.min(piece), piece }
+    }
+
+    /// Whether [`Table::fold`] can write the results of short segments straight into an array of this dtype.
+    pub fn writes_results(&self, lanes: usize, dtype: DType) -> bool {
+        self.lister(lanes, false).is_some() && !self.is_narrow(lanes) && self.reducer.output.signed() == dtype.signed()
+    }
+
+    /// Folds the short segments that `bounds` delimit, into rows of states that are `pitch` lanes apart.
+    ///
+    /// # Safety
+    /// The rows exist, and are within the limits. The states are a tile's, or an array's if it `writes_results`.
+    pub unsafe fn fold(&self, bounds: &[usize], columns: &Range<usize>, states: States, pitch: usize) {
+        // SAFETY: passed on from the caller.
+        unsafe { self.fold_with(self.lister(columns.len(), false), bounds, columns, states, pitch) }
+    }
+
+    /// Folds part of a long segment.
+    ///
+    /// # Safety
+    /// As [`Table::fold`], into a tile.
+    pub unsafe fn fold_piece(&self, rows: Range<usize>, columns: &Range<usize>, states: States) {
+        let (lister, lanes) = (self.lister(columns.len(), true), columns.len());
+        // SAFETY: passed on from the caller.
+        unsafe {
+            self.fold_with(lister, &[rows.start, rows.end], columns, states, lanes);
+            // Averages are merged by their counts, which a listing does not write.
+            let counts = states.start + states.pitch;
+            match (lister, self.reducer.planes, self.reducer.lane_size) {
+                (Some(_), 2, 4) => std::slice::from_raw_parts_mut(counts.cast(), lanes).fill(rows.len() as f32),
+                (Some(_), 2, _) => std::slice::from_raw_parts_mut(counts.cast(), lanes).fill(rows.len() as f64),
+                _ => {}
+            }
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn fold_with(
+        &self,
+        lister: Option<unsafe fn(&Listing)>,
+        bounds: &[usize],
+        columns: &Range<usize>,
+        states: States,
+        pitch: usize,
+    ) {
+        let (groups, lanes, mut tile) = (bounds.len() - 1, columns.len(), Tile::EMPTY);
+        let rows = bounds[0]..bounds[groups];
+        // SAFETY: the limits keep the list, the weights and any packed rows within a tile each.
+        unsafe {
+            let x = match self.in_place {
+                Some((x, _)) => Source { start: x.start + columns.start * self.reducer.input.size(), ..x },
+                None => self.pack(rows.clone(), columns, Tile::address(&mut tile)),
+            };
+            let Some(accumulate) = lister else {
+                let (bounds, skipped) = if groups == 1 { (&[][..], rows.start) } else { (bounds, 0) };
+                let block = Block {
+                    x: Source { start: x.start.step(skipped, x.row), ..x },
+                    y: Source::NONE,
+                    groups,
+                    rows: rows.len(),
+                    lanes,
+                    position: 0,
+                    position_step: 0,
+                    ahead: block::prefetch_distance(&x, rows.len().div_ceil(groups)),
+                    bounds,
+                    params: &Params::default(),
+                };
+                return block::fold(self.reducer, &block, states);
+            };
+            let (mut list, mut weights, mut tail) = (Tile::EMPTY, Tile::EMPTY, [0u64; LINE / 8]);
+            let (list, weights) = (Tile::address(&mut list).cast(), Tile::address(&mut weights));
+            self.list(&x, rows.clone(), lanes, std::slice::from_raw_parts_mut(list, rows.len() + MARGIN), &mut tail);
+            if let Some(all) = &self.weights {
+                let size = self.reducer.lane_size;
+                let run = all.read_as(self.reducer.output, rows.start, rows.len(), weights);
+                if run != weights {
+                    copy::bytes(run, weights, rows.len() * size);
+                }
+                (weights + rows.len() * size).cast::<u8>().write_bytes(0, MARGIN * size);
+            }
+            let (scattered, pitch) = (self.picks.is_some(), pitch * self.reducer.lane_size);
+            accumulate(&Listing { bounds, rows: list, weights, lanes, scattered, to: states.start, pitch });
+        }
+    }
+
+    /// Writes the addresses of the rows, and of those that follow or else of some zeros. Narrow rows that would be read
+    /// past the end of x are listed in `tail`, a padded copy of that end.
+    unsafe fn list(
+        &self,
+        x: &Source,
+        rows: Range<usize>,
+        lanes: usize,
+        list: &mut [Address],
+        tail: &mut [u64; LINE / 8],
+    ) {
+        let count = match (self.in_place, &self.picks) {
+            (None, _) => rows.len(),
+            (Some(_), Some(picks)) => list.len().min(picks.len() - rows.start),
+            (Some(_), None) => list.len().min(self.x.len / self.width - rows.start),
+        };
+        let ((list, margin), Source { start, row: pitch, end, .. }) = (list.split_at_mut(count), *x);
+        let tail = Address::of(tail.as_mut_ptr());
+        // Rows past the segments are read only where they are at most a line wide.
+        margin.fill(tail);
+        match self.picks.filter(|_| self.in_place.is_some()) {
+            Some(picks) => picks.with(rows.start..rows.start + count, |picks| {
+                let list = &mut *list;
+                dispatch!(|_| for (entry, &pick) in list.iter_mut().zip(picks) {
+                    *entry = start.step(pick as usize, pitch);
+                })
+            }),
+            None => {
+                let (list, mut row) = (&mut *list, start.step(rows.start, pitch));
+                dispatch!(|_| for entry in list {
+                    (*entry, row) = (row, row.offset(pitch));
+                })
+            }
+        }
+        if let Some((_, lowest)) = self.in_place.filter(|_| self.is_narrow(lanes)) {
+            let first = lowest.max(end.offset(-(HALF as isize)));
+            let (listed, length) = (&*list, end.value() - first.value());
+            if dispatch!(|_| listed.iter().fold(0, |near, row| near | first.value().wrapping_sub(row.value() + 1)))
+                as isize
+                >= 0
+            {
+                return;
+            }
+            // SAFETY: these bytes lie in the span of x, and fill at most half of the tail.
+            unsafe { copy::bytes(first, tail, length) };
+            list.iter_mut().filter(|row| **row >= first).for_each(|row| *row = tail + (row.value() - first.value()));
+        }
+    }
+
+    /// Copies rows into a tile as the kernels' dtype. They keep their numbers, so the result starts before the tile.
+    unsafe fn pack(&self, rows: Range<usize>, columns: &Range<usize>, tile: Address) -> Source {
+        let pitch = columns.len() * self.reducer.input.size();
+        // SAFETY: passed on from the caller.
+        let copy_run = |row: usize, count: usize, to: Address| unsafe {
+            let from = self.x.read_as(self.reducer.input, row * self.width + columns.start, count * columns.len(), to);
+            if from != to {
+                copy::bytes(from, to, count * pitch);
+            }
+        };
+        match &self.picks {
+            Some(picks) => picks.with(rows.clone(), |picks| {
+                picks.iter().enumerate().for_each(|(index, &row)| copy_run(row as usize, 1, tile + index * pitch));
+            }),
+            None if columns.len() == self.width => copy_run(rows.start, rows.len(), tile),
+            None => rows.clone().enumerate().for_each(|(index, row)| copy_run(row, 1, tile + index * pitch)),
+        }
+        Source {
+            start: tile.step(rows.start, -(pitch as isize)),
+            end: tile + TILE + LINE,
+            group: 0,
+            row: pitch as isize,
+        }
+    }
+}
