@@ -2,14 +2,23 @@
 
 use std::mem::MaybeUninit;
 
+use arrayvec::ArrayVec;
+
 use super::nest::{Loop, Slots, Walk, Window};
 use crate::array::{Address, Arena, View};
 use crate::error::Result;
 use crate::kernels::map::{Input, Mapper};
+use crate::kernels::sequence::{self, Link};
 use crate::kernels::{Params, cast, line::LINE, map};
 
 /// Bytes in a tile. Three of them and the streams that pass by fit a 32 KB cache.
 pub const TILE: usize = 8 << 10;
+
+/// The most stages that run as one sequence.
+const MAX_LINKS: usize = 8;
+/// Tiles for operands that are not runs. A broadcast row is the same in window after window, so with a tile of its own
+/// it is expanded only once.
+const OPERAND_TILES: usize = 4;
 
 /// Scratch memory of `TILE` bytes, with a line to spare for vectors that run over.
 #[repr(C, align(64))]
@@ -29,6 +38,24 @@ impl Tile {
 pub struct Operand<'a> {
     pub view: View<'a>,
     pub cast: Option<Mapper>,
+}
+
+impl Operand<'_> {
+    /// Fills `chunk` with the element at `from`, cast.
+    ///
+    /// # Safety
+    /// The element is one of the operand's, and `spare` and `chunk` each hold a chunk.
+    #[inline(always)]
+    pub unsafe fn repeat(&self, from: Address, spare: Address, chunk: Address) -> Input {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let raw = map::repeat(self.view.dtype.size(), from, if self.cast.is_some() { spare } else { chunk });
+            if let Some(mapper) = &self.cast {
+                cast::run(mapper, raw, chunk, map::CHUNK);
+            }
+        }
+        Input { start: chunk, repeats: true }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -70,17 +97,56 @@ pub fn cost(stages: &[Stage]) -> usize {
     stages.iter().map(|stage| usize::from(stage.mapper.cost) * stage.mapper.input.size()).sum()
 }
 
+/// How many of the first stages run as one kernel, if `is_tiled` says which of their operands need a tile.
+pub fn leading_run(stages: &[Stage], is_tiled: impl Fn(usize) -> bool) -> usize {
+    let mut tiles = 0;
+    let joins = |&(index, stage): &(usize, &Stage)| {
+        tiles += usize::from(is_tiled(index));
+        tiles <= OPERAND_TILES && sequence::admits(&stage.mapper, stages[0].mapper.input)
+    };
+    let count = stages.iter().enumerate().take(MAX_LINKS).take_while(joins).count();
+    if stages[..count].iter().any(|stage| stage.mapper.basic.is_some()) { count } else { stages.len().min(1) }
+}
+
+/// How a stage's operand moves through a nest.
+#[derive(Clone, Copy)]
+struct Feed<'a> {
+    walk: Option<Walk<'a>>,
+    /// Which of the operand tiles it uses, if it needs one.
+    tile: usize,
+    /// How many stages run as one kernel from here.
+    run: usize,
+}
+
 /// Stages, with the walks of their operands through one nest.
 #[derive(Clone, Copy)]
 pub struct Chain<'a> {
     pub stages: &'a [Stage<'a>],
-    walks: &'a [Option<Walk<'a>>],
+    feeds: &'a [Feed<'a>],
 }
 
 impl<'a> Chain<'a> {
     pub fn new(stages: &'a [Stage<'a>], loops: &[Loop], slots: Slots, arena: &'a Arena) -> Result<Self> {
-        let walk = |index: usize| stages[index].operand.map(|y| Walk::new(&y.view, loops, slots, arena)).transpose();
-        Ok(Self { stages, walks: arena.try_slice(stages.len(), walk)? })
+        let feeds = arena.try_slice(stages.len(), |index| {
+            let walk = stages[index].operand.map(|y| Walk::new(&y.view, loops, slots, arena)).transpose()?;
+            Ok(Feed { walk, tile: 0, run: 1 })
+        })?;
+        let mut tiled = 0;
+        for index in 0..stages.len() {
+            let is_tiled = |ahead: usize| {
+                let pair = stages[index + ahead].operand.zip(feeds[index + ahead].walk);
+                pair.is_some_and(|(y, walk)| !walk.constant && (!walk.packed || y.cast.is_some()))
+            };
+            let (run, tile) = (leading_run(&stages[index..], is_tiled), tiled % OPERAND_TILES);
+            tiled += usize::from(is_tiled(0));
+            feeds[index] = Feed { run, tile, ..feeds[index] };
+        }
+        Ok(Self { stages, feeds })
+    }
+
+    /// Of a stage's operand.
+    pub fn walk(&self, stage: usize) -> Option<&Walk<'a>> {
+        self.feeds[stage].walk.as_ref()
     }
 }
 
@@ -89,25 +155,35 @@ pub struct Tiles {
     /// Holds the value so far, unless that is still in its array.
     value: Address,
     spare: Address,
+    operands: [OperandTile; OPERAND_TILES],
+    chunks: [MaybeUninit<map::ChunkBuffer>; MAX_LINKS],
+    /// The operand and the element that each chunk repeats.
+    repeated: [(Address, Address); MAX_LINKS],
+}
+
+struct OperandTile {
+    start: Address,
+    /// The operand, start and counts of what it holds. An operand that is also z changes, but only in windows that are
+    /// never read again.
     operand: Address,
-    chunk: MaybeUninit<map::ChunkBuffer>,
-    /// The operand, start and counts of what `operand` holds. A broadcast row is the same in window after window, and
-    /// is expanded only once. An operand that is also z changes, but only in windows that are never read again.
-    loaded: (Address, Address, [usize; 4]),
+    from: Address,
+    counts: [usize; 4],
 }
 
 impl Tiles {
     /// Never inlined, so that the tiles take stack only while they are in use.
     #[inline(never)]
     pub fn with<R>(run: impl FnOnce(&mut Self) -> R) -> R {
-        let (mut value, mut spare, mut operand) = (Tile::EMPTY, Tile::EMPTY, Tile::EMPTY);
-        let [value, spare, operand] = [&mut value, &mut spare, &mut operand].map(Tile::address);
+        let mut tiles = [Tile::EMPTY; 2 + OPERAND_TILES];
+        let [value, spare, operands @ ..] = tiles.each_mut().map(Tile::address);
+        let operands =
+            operands.map(|start| OperandTile { start, operand: Address::NULL, from: Address::NULL, counts: [0; 4] });
         run(&mut Self {
             value,
             spare,
-            operand,
-            chunk: MaybeUninit::uninit(),
-            loaded: (Address::NULL, Address::NULL, [0; 4]),
+            operands,
+            chunks: [MaybeUninit::uninit(); _],
+            repeated: [(Address::NULL, Address::NULL); _],
         })
     }
 
@@ -126,33 +202,44 @@ impl Tiles {
         unsafe { pack(walk, window, self.value) }
     }
 
-    /// As [`Tiles::load`], cast, and as a chunk that repeats if it is one element and `may_repeat`.
+    /// As [`Tiles::load`], cast, into one of the operand tiles.
     ///
     /// # Safety
     /// As [`Tiles::load`].
     #[inline(always)]
-    pub unsafe fn load_operand(&mut self, operand: &Operand, walk: &Walk, window: &Window, may_repeat: bool) -> Input {
-        let (start, repeats) = (window.start_of(walk), may_repeat && walk.constant);
+    pub unsafe fn load_operand(&mut self, operand: &Operand, walk: &Walk, window: &Window, tile: usize) -> Address {
+        let (start, tile) = (window.start_of(walk), &mut self.operands[tile]);
         if walk.packed && operand.cast.is_none() {
-            return Input::run(start);
+            return start;
         }
-        let wanted = (Address::of(operand), start, window.counts);
-        let to = if repeats { Address::of(self.chunk.as_mut_ptr()) } else { self.operand };
-        if repeats || std::mem::replace(&mut self.loaded, wanted) != wanted {
-            let raw = if operand.cast.is_some() { self.spare } else { to };
-            // SAFETY: passed on from the caller, and a tile holds a window or a chunk.
+        if (tile.operand, tile.from) != (Address::of(operand), start) || tile.counts != window.counts {
+            (tile.operand, tile.from, tile.counts) = (Address::of(operand), start, window.counts);
+            // SAFETY: passed on from the caller, and a tile holds a window.
             unsafe {
-                let (raw, len) = if repeats {
-                    (map::repeat(walk.size, start, raw), map::CHUNK)
-                } else {
-                    (pack(walk, window, raw), window.len())
-                };
+                let raw = pack(walk, window, if operand.cast.is_some() { self.spare } else { tile.start });
                 if let Some(mapper) = &operand.cast {
-                    cast::run(mapper, raw, to, len);
+                    cast::run(mapper, raw, tile.start, window.len());
                 }
             }
         }
-        Input { start: to, repeats }
+        tile.start
+    }
+
+    /// The operand of a stage that is at `place` in its run.
+    #[inline(always)]
+    unsafe fn feed(&mut self, stage: &Stage, feed: &Feed, window: &Window, place: usize) -> Option<Input> {
+        let (operand, walk) = stage.operand.zip(feed.walk.as_ref())?;
+        if !walk.constant {
+            // SAFETY: passed on from the caller.
+            return Some(Input::run(unsafe { self.load_operand(operand, walk, window, feed.tile) }));
+        }
+        let (element, chunk) =
+            ((Address::of(operand), window.start_of(walk)), Address::of(self.chunks[place].as_mut_ptr()));
+        if std::mem::replace(&mut self.repeated[place], element) != element {
+            // SAFETY: passed on from the caller, and both buffers hold a chunk.
+            unsafe { operand.repeat(element.1, self.spare, chunk) };
+        }
+        Some(Input { start: chunk, repeats: true })
     }
 
     /// Passes a run through the stages, and returns where the result is: at `to`, if that is given and there is a
@@ -162,18 +249,25 @@ impl Tiles {
     /// The chain and the window belong to one nest, and `value` and `to` hold the window's elements.
     #[inline(always)]
     pub unsafe fn apply(&mut self, chain: &Chain, window: &Window, mut value: Address, to: Option<Address>) -> Address {
-        let (len, Some(last)) = (window.len(), chain.stages.len().checked_sub(1)) else { return value };
-        for (index, (stage, walk)) in chain.stages.iter().zip(chain.walks).enumerate() {
-            // SAFETY: passed on from the caller. The result goes to a tile that neither input is in.
+        let (len, mut stages, mut feeds) = (window.len(), chain.stages, chain.feeds);
+        while let ([stage, ..], [feed, ..]) = (stages, feeds) {
+            let run = if len < sequence::LEAST_LEN { 1 } else { feed.run };
+            let result = to.filter(|_| run == stages.len()).unwrap_or(self.spare);
+            // SAFETY: passed on from the caller. The result goes to a tile that no input is in.
             unsafe {
-                let operand = match (stage.operand, walk) {
-                    (Some(operand), Some(walk)) => self.load_operand(operand, walk, window, true),
-                    _ => Input::run(value),
-                };
-                let result = to.filter(|_| index == last).unwrap_or(self.spare);
-                stage.run(Input::run(value), operand, result, len);
-                value = result;
+                if run == 1 {
+                    let operand = self.feed(stage, feed, window, 0).unwrap_or(Input::run(value));
+                    stage.run(Input::run(value), operand, result, len);
+                } else {
+                    let mut links = ArrayVec::<_, MAX_LINKS>::new();
+                    for (place, (stage, feed)) in stages.iter().zip(feeds).take(run).enumerate() {
+                        let operand = self.feed(stage, feed, window, place).unwrap_or(Input::run(value));
+                        links.push(Link::new(links.last(), &stage.mapper, operand, stage.reversed, &stage.params));
+                    }
+                    sequence::run(&links, value, result, len);
+                }
             }
+            (value, stages, feeds) = (result, &stages[run..], &feeds[run..]);
             std::mem::swap(&mut self.value, &mut self.spare);
         }
         value

@@ -1,13 +1,16 @@
 //! Element-wise passes.
 
 use super::chain::{self, Chain, Stage, TILE, Tiles};
-use super::nest::{self, Loop, NO_LOOP, Slots, Walk, Window};
+use super::nest::{self, Loop, NO_LOOP, Patch, Slots, Walk, Window};
 use super::pool;
 use crate::array::{Arena, Axes, View};
 use crate::error::Result;
+use crate::kernels::strided;
 
 /// Rows of a transposed operand that a window takes at once, so that each of its cache lines is used up.
 const TRANSPOSED_BYTES: usize = 128;
+/// Or as few as can be transposed, if its lines stay cached anyway. The other arrays then have long runs.
+const SQUARE_BYTES: usize = 16;
 
 /// Bytes in a window when nothing passes through a tile.
 const UNTILED_BYTES: usize = 32 << 10;
@@ -19,6 +22,8 @@ pub struct Map<'a> {
     z: Walk<'a>,
     loops: &'a [Loop],
     slots: Slots,
+    /// Takes the place of the tiles, for one stage.
+    strided: Option<strided::Kernel>,
     pub work: usize,
 }
 
@@ -37,18 +42,27 @@ impl<'a> Map<'a> {
         let loops = loops.into_slice();
         let size = chain::widest(stages).max(x.dtype.size());
         let transposed = inputs().find_map(|view| transposed_loop(view, loops));
+        let reserved = if stages.is_empty() || inputs().any(|view| !lines_outlast_a_row(view, loops)) {
+            TRANSPOSED_BYTES
+        } else {
+            SQUARE_BYTES
+        };
         let streams = |view: &View| loops.len() == 1 && view.step(loops[0].axis) == view.dtype.size() as isize;
         let untiled = streams(&x)
             && streams(&z)
-            && stages.len() <= 1
+            && chain::leading_run(stages, |_| false) == stages.len()
             && stages
                 .iter()
                 .filter_map(|stage| stage.operand)
                 .all(|y| y.view.len == 1 || (y.cast.is_none() && streams(&y.view)));
-        let slots = cut(loops, if untiled { UNTILED_BYTES } else { TILE } / size, transposed, TRANSPOSED_BYTES / size);
+        let strided = strided_kernel(stages, &z, loops).filter(|_| transposed.is_none());
+        let slots = match strided {
+            Some(_) => cut_rows(loops, UNTILED_BYTES / size),
+            None => cut(loops, if untiled { UNTILED_BYTES } else { TILE } / size, transposed, reserved / size),
+        };
         let work = x.len.saturating_mul(x.dtype.size() + chain::cost(stages));
         let (x, z) = (Walk::new(&x, loops, slots, arena)?, Walk::new(&z, loops, slots, arena)?);
-        Ok(Self { x, chain: Chain::new(stages, loops, slots, arena)?, z, loops, slots, work })
+        Ok(Self { x, chain: Chain::new(stages, loops, slots, arena)?, z, loops, slots, strided, work })
     }
 
     pub fn run(&self) {
@@ -60,7 +74,9 @@ impl<'a> Map<'a> {
                     // SAFETY: the nest was planned for these views, z overlaps no input unless it coincides with it,
                     // and each window falls to one thread.
                     unsafe {
-                        if !self.chain.stages.is_empty() {
+                        if let Some(kernel) = self.strided {
+                            self.run_strided(kernel, &window);
+                        } else if !self.chain.stages.is_empty() {
                             let value = tiles.load(&self.x, &window);
                             tiles.apply_into(&self.chain, &window, value, &self.z);
                         } else if window.start_of(&self.x) != window.start_of(&self.z) {
@@ -71,6 +87,26 @@ impl<'a> Map<'a> {
             });
         });
     }
+
+    unsafe fn run_strided(&self, kernel: strided::Kernel, window: &Window) {
+        let (stage, y) = (&self.chain.stages[0], self.chain.walk(0).unwrap_or(&self.x));
+        let walks = if stage.reversed { [y, &self.x, &self.z] } else { [&self.x, y, &self.z] };
+        let [x, y, z] = walks.map(|walk| window.locate(walk));
+        let run = |patch: &Patch, row| (patch.start.step(row, patch.strides[0]), patch.strides[1]);
+        for row in 0..window.counts[0] {
+            let basic = stage.mapper.basic.expect("only basic stages are strided");
+            // SAFETY: passed on from the caller.
+            unsafe { kernel(basic, [run(&x, row), run(&y, row), run(&z, row)], window.counts[1]) }
+        }
+    }
+}
+
+/// For one basic stage, if z has long runs with gaps in them.
+fn strided_kernel(stages: &[Stage], z: &View, loops: &[Loop]) -> Option<strided::Kernel> {
+    let ([stage], [.., inner]) = (stages, loops) else { return None };
+    let has_gaps = inner.extent >= 16 && z.step(inner.axis).unsigned_abs() > z.dtype.size();
+    let is_plain = stage.mapper.basic.is_some() && stage.operand.is_none_or(|y| y.cast.is_none());
+    strided::kernel(stage.mapper.input).filter(|_| has_gaps && is_plain)
 }
 
 /// The loop along which a view is tightest, if the innermost loop jumps further in it.
@@ -78,6 +114,11 @@ fn transposed_loop(view: &View, loops: &[Loop]) -> Option<usize> {
     let step = |index: usize| view.step(loops[index].axis).unsigned_abs();
     let inner = loops.len().checked_sub(1)?;
     (0..inner).filter(|&index| (1..step(inner)).contains(&step(index))).min_by_key(|&index| step(index))
+}
+
+/// Whether the cache lines that the innermost loop touches in a view are few, and spread over the cache's sets.
+fn lines_outlast_a_row(view: &View, loops: &[Loop]) -> bool {
+    loops.last().is_some_and(|inner| inner.extent <= 1024 && !(8..64).contains(&view.step(inner.axis).trailing_zeros()))
 }
 
 /// Fills a window of `room` elements from the innermost loops, keeping `reserved` indices for the transposed loop.
@@ -91,4 +132,14 @@ fn cut(loops: &mut [Loop], mut room: usize, transposed: Option<usize>, reserved:
     }
     slots.sort_unstable();
     slots
+}
+
+/// A window of `room` elements whose first two slots are its rows and their elements. There is a loop.
+fn cut_rows(loops: &mut [Loop], room: usize) -> Slots {
+    let inner = loops.len() - 1;
+    let (outer, len) = (inner.checked_sub(1).unwrap_or(NO_LOOP), loops[inner].cut(room));
+    if let Some(rows) = loops.get_mut(outer) {
+        rows.cut(room / len);
+    }
+    [outer, inner, NO_LOOP, NO_LOOP]
 }

@@ -106,7 +106,11 @@ impl<'a> Window<'a> {
         for at in range.rev() {
             let Loop { block, windows, .. } = self.loops[at];
             let here;
-            (index, here) = if index < windows { (0, index) } else { (index / windows, index % windows) };
+            (index, here) = match windows {
+                1 => (index, 0),
+                _ if index < windows => (0, index),
+                _ => (index / windows, index % windows),
+            };
             self.starts[at] = here * block;
         }
         for (count, &slot) in self.counts.iter_mut().zip(&self.slots) {
@@ -129,7 +133,11 @@ impl<'a> Window<'a> {
 
     #[inline(always)]
     pub fn start_of(&self, walk: &Walk) -> Address {
-        walk.steps.iter().zip(&self.starts).fold(walk.data, |start, (&step, &index)| start.step(index, step))
+        match *walk.steps {
+            [only] => walk.data.step(self.starts[0], only),
+            [outer, inner] => walk.data.step(self.starts[0], outer).step(self.starts[1], inner),
+            _ => walk.steps.iter().zip(&self.starts).fold(walk.data, |start, (&step, &index)| start.step(index, step)),
+        }
     }
 
     #[inline(always)]
@@ -176,7 +184,7 @@ impl<'a> Walk<'a> {
 #[derive(Clone, Copy)]
 pub struct Patch {
     pub start: Address,
-    strides: [isize; 4],
+    pub strides: [isize; 4],
     counts: [usize; 4],
     size: usize,
 }

@@ -16,6 +16,8 @@ const MAX_THREADS: usize = 1024;
 const WORK_PER_THREAD: usize = 192 << 10;
 /// The least that repays waking threads for one call alone.
 const WORK_TO_WAKE: usize = 1536 << 10;
+/// The most in one claim, unless that makes for very many.
+const WORK_PER_CLAIM: usize = 1 << 20;
 
 /// 0 until it is first needed.
 static THREADS: AtomicUsize = AtomicUsize::new(0);
@@ -80,7 +82,7 @@ pub fn for_each_range(len: usize, work: usize, task: impl Fn(Range<usize>) + Syn
 pub fn share(tasks: usize, work: usize, worker: impl Fn(Claims) + Sync) {
     match threads_for(work).min(tasks) {
         0 | 1 => worker(Claims::alone(tasks)),
-        wanted => share_between(wanted, tasks, work >= WORK_TO_WAKE, &worker),
+        wanted => share_between(wanted, tasks, work, &worker),
     }
 }
 
@@ -97,6 +99,7 @@ pub struct Claims<'a> {
 struct Share {
     next: AtomicUsize,
     end: usize,
+    /// The most tasks in one claim.
     batch: usize,
 }
 
@@ -108,9 +111,12 @@ impl Claims<'_> {
     fn claim(&mut self) -> Option<usize> {
         while self.finished_shares < self.shares.len() {
             let share = &self.shares[(self.own + self.finished_shares) % self.shares.len()];
-            let first = share.next.fetch_add(share.batch, Relaxed);
-            if first < share.end {
-                self.batch = first + 1..share.end.min(first + share.batch);
+            // A claim waits for all earlier stores, so they start large, and shrink for the threads to end together.
+            let after = |first: usize| first + (share.end - first).div_ceil(2).min(share.batch);
+            if let Ok(first) =
+                share.next.fetch_update(Relaxed, Relaxed, |first| (first < share.end).then(|| after(first)))
+            {
+                self.batch = first + 1..after(first);
                 return Some(first);
             }
             self.finished_shares += 1;
@@ -166,7 +172,7 @@ impl Job<'_> {
     }
 }
 
-fn share_between(wanted: usize, tasks: usize, is_long: bool, worker: &Worker) {
+fn share_between(wanted: usize, tasks: usize, work: usize, worker: &Worker) {
     let mut shares = Vec::new();
     if shares.try_reserve_exact(wanted).is_err() {
         return worker(Claims::alone(tasks));
@@ -177,10 +183,10 @@ fn share_between(wanted: usize, tasks: usize, is_long: bool, worker: &Worker) {
     let busy = BUSY.fetch_update(Relaxed, Relaxed, |busy| Some(busy + grant(busy))).unwrap_or(0);
     let granted = grant(busy);
     let bound = |share: usize| (tasks as u128 * share as u128 / granted as u128) as usize;
-    let batch = tasks.div_ceil(granted * 16);
+    let batch = tasks.div_ceil(work.div_ceil(WORK_PER_CLAIM).min(granted * 16));
     shares.extend((0..granted).map(|own| Share { next: bound(own).into(), end: bound(own + 1), batch }));
     let job = Job { worker, shares, inside: 1.into(), panicked: false.into() };
-    let offer = (granted > 1).then(|| Helpers::get().offer(&job, busy + granted - 1, limit - 1, is_long));
+    let offer = (granted > 1).then(|| Helpers::get().offer(&job, busy + granted - 1, limit - 1, work >= WORK_TO_WAKE));
     job.work(0);
     drop(offer);
     job.inside.fetch_sub(1, Release);

@@ -52,31 +52,18 @@ impl<'a> SmallMap<'a> {
             unsafe {
                 let y = match stage.operand {
                     None => Input::run(value),
-                    Some(Operand { view, cast: None }) if view.len > 1 => Input::run(view.data),
-                    Some(y) => prepare(y, result, operand),
+                    Some(y) if y.view.len == 1 => y.repeat(y.view.data, result, operand),
+                    Some(Operand { view, cast: None }) => Input::run(view.data),
+                    Some(Operand { view, cast: Some(mapper) }) => {
+                        cast::run(mapper, view.data, operand, self.len);
+                        Input::run(operand)
+                    }
                 };
                 stage.run(Input::run(value), y, to, self.len);
             }
             (value, stages, result, spare) = (to, rest, spare, result);
         }
     }
-}
-
-/// Repeats an operand of one element, and casts it if it needs that.
-unsafe fn prepare(y: &Operand, spare: Address, buffer: Address) -> Input {
-    let (repeats, raw) = (y.view.len == 1, if y.cast.is_some() { spare } else { buffer });
-    // SAFETY: the caller gives buffers that hold the operand, or a chunk.
-    unsafe {
-        let (raw, len) = if repeats {
-            (map::repeat(y.view.dtype.size(), y.view.data, raw), map::CHUNK)
-        } else {
-            (y.view.data, y.view.len)
-        };
-        if let Some(mapper) = &y.cast {
-            cast::run(mapper, raw, buffer, len);
-        }
-    }
-    Input { start: buffer, repeats }
 }
 
 /// Adjacent axes, reduced as one block. z is written only once everything has been read, so it may overlap the inputs.

@@ -3,13 +3,16 @@
 //! Floats round to nearest, once. Float to integer truncates and saturates, and NaN gives 0. Integers wrap.
 //! Anything but zero is true.
 
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, u16x32, u32x16};
+use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
 use num_traits::AsPrimitive;
 
 use super::Params;
 use super::line::{LINE, Stored};
 use super::map::{CHUNK, Chunks, Formula, Input, Mapper};
+use super::number::inlined;
 use super::simd::{Level, dispatch};
 use crate::array::{Address, Bool, DType, Element, by_dtype};
 
@@ -17,14 +20,14 @@ use crate::array::{Address, Bool, DType, Element, by_dtype};
 pub fn mapper(from: DType, to: DType) -> Mapper {
     if from == to && from != DType::Bool {
         let chunks = [copy::<u8>, copy::<u16>, copy::<u32>, copy::<u64>][from.size().ilog2() as usize];
-        return Mapper { chunks, input: from, output: to, cost: 1 };
+        return Mapper { chunks, input: from, output: to, cost: 1, basic: None };
     }
     let chunks = by_dtype!(from, X: [Bool, f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64] => {
         by_dtype!(to, Z: [Bool, f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64] => {
             convert::<X, Z> as unsafe fn(&Chunks)
         })
     });
-    Mapper { chunks, input: from, output: to, cost: 1 }
+    Mapper { chunks, input: from, output: to, cost: 1, basic: None }
 }
 
 /// Converts `len` contiguous elements.
@@ -57,28 +60,57 @@ unsafe fn convert<X: Widen, Z: Narrow>(chunks: &Chunks) {
     })
 }
 
-/// The kernel of an f32 formula on half floats, which converts in registers. `Z` is that half type, or bool.
-pub const fn half_mapper<F: Formula<f32, Output: Widen>, H: Widen<Wide = f32>, Z: Narrow>() -> Mapper {
+/// The kernel of an f32 formula on half floats, which converts in registers.
+pub const fn half_mapper<F: Formula<f32, Output: HalfResult<H>>, H: Half>(cost: u8) -> Mapper {
     #[inline(always)]
-    unsafe fn apply<S: Level, F: Formula<f32, Output: Widen>, H: Widen<Wide = f32>, Z: Narrow>(
-        simd: S,
-        chunks: &Chunks,
-    ) {
+    unsafe fn apply<S: Level, F: Formula<f32, Output: HalfResult<H>>, H: Half>(simd: S, chunks: &Chunks) {
         // SAFETY: the mapper was made for these types.
         unsafe {
             chunks.each(
                 #[inline(always)]
                 |x, y, z, params| {
                     let mut results = [F::Output::default(); CHUNK];
-                    F::apply_chunk::<S>(&H::widen(simd, x), &H::widen(simd, y), &mut results, params);
-                    Z::narrow(simd, &F::Output::widen(simd, &results), z);
+                    F::apply_chunk::<S>(&F::Output::read(simd, x), &F::Output::read(simd, y), &mut results, params);
+                    F::Output::write(simd, &results, z);
                 },
             );
         }
     }
     // SAFETY: passed on from the mapper's caller.
-    let chunks = |chunks: &Chunks| dispatch!(|simd| unsafe { apply::<_, F, H, Z>(simd, chunks) });
-    Mapper { chunks, input: H::DTYPE, output: Z::DTYPE, cost: 2 }
+    let chunks = |chunks: &Chunks| dispatch!(|simd| unsafe { apply::<_, F, H>(simd, chunks) });
+    Mapper {
+        chunks,
+        input: H::DTYPE,
+        output: <F::Output as HalfResult<H>>::Stored::DTYPE,
+        cost: 2 * cost,
+        basic: F::BASIC,
+    }
+}
+
+/// The result of an f32 formula on half floats, which decides in what order the operands may be read.
+pub trait HalfResult<H: Half>: Element {
+    type Stored: Element;
+
+    fn read<S: Simd>(simd: S, chunk: &[H; CHUNK]) -> [f32; CHUNK];
+    fn write<S: Simd>(simd: S, results: &[Self; CHUNK], to: &mut [Self::Stored; CHUNK]);
+}
+
+impl<H: Half> HalfResult<H> for f32 {
+    type Stored = H;
+
+    inlined! {
+        fn read<S: Simd>(simd: S, chunk: &[H; CHUNK]) -> [f32; CHUNK] { H::unpack(simd, chunk) }
+        fn write<S: Simd>(simd: S, results: &[f32; CHUNK], to: &mut [H; CHUNK]) -> () { H::repack(simd, results, to) }
+    }
+}
+
+impl<H: Half> HalfResult<H> for Bool {
+    type Stored = Bool;
+
+    inlined! {
+        fn read<S: Simd>(simd: S, chunk: &[H; CHUNK]) -> [f32; CHUNK] { H::widen(simd, chunk) }
+        fn write<S: Simd>(_: S, results: &[Bool; CHUNK], to: &mut [Bool; CHUNK]) -> () { *to = *results }
+    }
 }
 
 /// An element that a primitive number holds exactly.
@@ -194,7 +226,7 @@ impl Narrow for Bool {
     }
 }
 
-impl<H: Stored<Lane = f32> + Half> Widen for H {
+impl<H: Half> Widen for H {
     type Wide = f32;
 
     #[inline(always)]
@@ -208,8 +240,20 @@ impl<H: Stored<Lane = f32> + Half> Widen for H {
     }
 }
 
-pub trait Half: Element {
+pub trait Half: Stored<Lane = f32> {
     fn round<S: Simd>(simd: S, from: &[f32; CHUNK], to: &mut [Self; CHUNK]);
+
+    /// Widens a chunk in any order, for element-wise arithmetic.
+    #[inline(always)]
+    fn unpack<S: Simd>(simd: S, chunk: &[Self; CHUNK]) -> [f32; CHUNK] {
+        Self::widen(simd, chunk)
+    }
+
+    /// Rounds the results of that arithmetic, and restores their order.
+    #[inline(always)]
+    fn repack<S: Simd>(simd: S, from: &[f32; CHUNK], to: &mut [Self; CHUNK]) {
+        Self::round(simd, from, to);
+    }
 }
 
 impl<H: Half> Narrow for H {
@@ -258,6 +302,30 @@ impl Half for bf16 {
             },
         );
     }
+
+    /// Even elements first, then odd ones, as each is half of a 32-bit lane already.
+    #[inline(always)]
+    fn unpack<S: Simd>(simd: S, chunk: &[Self; CHUNK]) -> [f32; CHUNK] {
+        let pairs: u32x16<S> = u16x32::from_slice(simd, chunk.reinterpret_cast()).bitcast();
+        let mut wide = [0.0; CHUNK];
+        (pairs << 16).bitcast::<f32x16<S>>().store_slice(&mut wide[..16]);
+        (pairs & 0xffff_0000).bitcast::<f32x16<S>>().store_slice(&mut wide[16..]);
+        wide
+    }
+
+    /// A NaN needs no care here: it is an operand's or the default one, so its low half is zero and cannot carry.
+    #[inline(always)]
+    fn repack<S: Simd>(simd: S, from: &[f32; CHUNK], to: &mut [Self; CHUNK]) {
+        let rounded = std::convert::identity(
+            #[inline(always)]
+            |values: &[f32]| {
+                let bits: u32x16<S> = f32x16::from_slice(simd, values).bitcast();
+                bits + ((bits >> 16) & 1) + 0x7fff
+            },
+        );
+        let pairs = (rounded(&from[..16]) >> 16) | (rounded(&from[16..]) & 0xffff_0000);
+        pairs.bitcast::<u16x32<S>>().store_slice(to.reinterpret_cast_mut());
+    }
 }
 
 impl Half for f16 {
@@ -275,6 +343,6 @@ impl Half for f16 {
             }
             return;
         }
-        half::slice::HalfFloatSliceExt::convert_from_f32_slice(&mut to[..], from);
+        to.convert_from_f32_slice(from);
     }
 }

@@ -164,8 +164,20 @@ impl Plane {
 }
 
 unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address) {
+    const PIECE: usize = 32;
     // SAFETY: each row belongs to the box.
     dispatch!(|_| unsafe {
+        if (2 * PIECE + 1..=8 * PIECE).contains(&size) {
+            // Two long pieces could store nearly twice as much as the row has.
+            for row in 0..outer.count {
+                let (from, to) = (from.step(row, outer.from), to.step(row, outer.to));
+                for start in (0..8).map(|piece| piece * PIECE).take_while(|start| start + PIECE < size) {
+                    bytes(from + start, to + start, PIECE);
+                }
+                bytes(from + (size - PIECE), to + (size - PIECE), PIECE);
+            }
+            return;
+        }
         with_mover!(size, |mover| {
             for row in 0..outer.count {
                 mover(from.step(row, outer.from), to.step(row, outer.to));

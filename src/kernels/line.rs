@@ -182,16 +182,20 @@ impl<S: Simd, T: Lane> Line<S, T> {
         Self::of(SimdBase::splat(simd, value))
     }
 
+    #[inline(always)]
+    pub fn simd(self) -> S {
+        self.0.simd
+    }
+
     /// A constant at this line's SIMD level.
     #[inline(always)]
     pub fn like(self, value: T) -> Self {
         Self::splat(self.0.simd, value)
     }
 
-    /// The first lane in every lane.
     #[inline(always)]
-    pub fn first_lane(self) -> Self {
-        self.like(self.vector()[0])
+    pub fn first_lane(self) -> T {
+        self.vector()[0]
     }
 
     /// 0, 1, 2 and so on.
@@ -247,9 +251,19 @@ impl<S: Simd, T: Lane> Line<S, T> {
     /// Applies a branch-free scalar function, for the compiler to vectorise.
     #[inline(always)]
     pub fn map(self, function: impl Fn(T) -> T) -> Self {
-        let mut vector = self.vector();
-        for lane in vector.as_mut_slice() {
-            *lane = function(*lane);
+        self.zip(
+            self,
+            #[inline(always)]
+            |lane, _| function(lane),
+        )
+    }
+
+    /// As [`Line::map`], on the lanes of two lines.
+    #[inline(always)]
+    pub fn zip(self, other: Self, function: impl Fn(T, T) -> T) -> Self {
+        let (mut vector, other) = (self.vector(), other.vector());
+        for lane in 0..T::LANES {
+            vector.as_mut_slice()[lane] = function(vector.as_slice()[lane], other.as_slice()[lane]);
         }
         Self::of(vector)
     }

@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::Params;
+use super::basic::Basic;
 use super::simd::{Careful, Mode, dispatch};
 use crate::array::{Address, DType, Element};
 
@@ -17,6 +18,7 @@ pub trait Formula<X: Element>: Sized {
     type Output: Element;
     /// Whether the vector form gives up on rare arguments by returning NaN, for the [`Careful`] form to redo.
     const MENDED: bool = false;
+    const BASIC: Option<Basic> = None;
 
     /// Must be branch-free, so that it vectorises.
     fn apply<M: Mode>(x: X, y: X, params: &Params) -> Self::Output;
@@ -69,6 +71,12 @@ impl Input {
         Self { start, repeats: false }
     }
 
+    /// The same operand, `bytes` further into its run.
+    #[inline(always)]
+    pub fn skip(self, bytes: usize) -> Self {
+        Self { start: self.start + if self.repeats { 0 } else { bytes }, ..self }
+    }
+
     /// Bytes from each chunk to the next.
     #[inline(always)]
     fn stride(self, size: usize) -> usize {
@@ -114,11 +122,13 @@ pub struct Mapper {
     pub output: DType,
     /// Roughly how many times slower than a copy it is.
     pub cost: u8,
+    /// Its formula, if that is one of these.
+    pub basic: Option<Basic>,
 }
 
 impl Mapper {
     pub const fn of<F: Formula<X>, X: Element>(cost: u8) -> Self {
-        Self { chunks: F::kernel, input: X::DTYPE, output: F::Output::DTYPE, cost }
+        Self { chunks: F::kernel, input: X::DTYPE, output: F::Output::DTYPE, cost, basic: F::BASIC }
     }
 
     /// Computes `len` elements. A kernel of one operand is given x twice.
@@ -143,13 +153,18 @@ impl Mapper {
         unsafe {
             let last_chunk = |operand: Input, buffer: Address| {
                 if operand.repeats || len > CHUNK {
-                    return Input::run(operand.start + if operand.repeats { 0 } else { skipped * input });
+                    return operand.skip(skipped * input);
                 }
                 buffer.cast::<ChunkBuffer>().write([0; CHUNK]);
                 super::copy::bytes(operand.start, buffer, len * input);
                 Input::run(buffer)
             };
-            // It comes first, while the inputs that it shares with the body are still as they were.
+            if len > CHUNK && body.z != body.x.start && body.z != body.y.start {
+                (self.chunks)(body);
+                let (x, y) = (last_chunk(body.x, x), last_chunk(body.y, y));
+                return (self.chunks)(&Chunks { x, y, z: body.z + skipped * output, count: 1, ..*body });
+            }
+            // In place it comes first, while the inputs that it shares with the body are still as they were.
             (self.chunks)(&Chunks { x: last_chunk(body.x, x), y: last_chunk(body.y, y), z, count: 1, ..*body });
             (self.chunks)(body);
             super::copy::bytes(z, body.z + skipped * output, (len - skipped) * output);

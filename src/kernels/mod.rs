@@ -1,5 +1,6 @@
 //! Loops over plain runs of memory, compiled for each SIMD level. They know no shapes and no op numbers.
 
+pub mod basic;
 pub mod cast;
 pub mod copy;
 pub mod fold;
@@ -9,7 +10,9 @@ mod math;
 pub mod number;
 mod params;
 pub mod scatter;
+pub mod sequence;
 pub mod simd;
+pub mod strided;
 mod transpose;
 
 pub use params::Params;

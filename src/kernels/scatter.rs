@@ -1,10 +1,11 @@
 //! Loops over ids: range checks, counts, run boundaries, and dealing rows out by id.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x16, i64x8, u8x64};
+use fearless_simd::{i32x16, i64x8, u8x64, u16x8};
+use num_traits::AsPrimitive;
 
 use super::copy::with_mover;
-use super::line::Lane;
+use super::line::{LINE, Lane};
 use super::simd::{dispatch, prefetch};
 use crate::array::Address;
 
@@ -57,49 +58,59 @@ pub fn totals(values: &[i64]) -> (i64, i64, usize) {
     })
 }
 
-/// Whether no id is negative, and each is from 0 to `max_step` above the one before.
+/// Whether no id is negative, and each is from 0 to `max_step` above the one before. That is 1, or the largest `T`.
 pub fn rises<T: num_traits::PrimInt + num_traits::WrappingSub>(ids: &[T], max_step: T) -> bool {
     dispatch!(|_| {
-        let mut signs = ids.first().copied().unwrap_or(T::zero());
+        let (mut signs, mut steps) = (ids.first().copied().unwrap_or(T::zero()), T::zero());
         for (before, &id) in ids.iter().zip(ids.get(1..).unwrap_or(&[])) {
-            let step = id.wrapping_sub(before);
-            signs = signs | id | step | max_step.wrapping_sub(&step);
+            (signs, steps) = (signs | id, steps | id.wrapping_sub(before));
         }
-        signs >= T::zero()
+        signs >= T::zero() && steps & !max_step == T::zero()
     })
 }
 
-/// How many more places [`changes`] needs than there are ids.
-pub const CHANGES_EXCESS: usize = 8;
+/// Ids that [`changes`] compares at once with those after them. It needs this many more places than there are ids.
+pub const COMPARED: usize = 64;
+
+/// For each byte, the positions of its set bits.
+static SET_BITS: [[u16; 8]; 256] = {
+    let (mut table, mut byte) = ([[0; 8]; 256], 0usize);
+    while byte < 256 {
+        let (mut bits, mut found) = (byte, 0);
+        while bits != 0 {
+            table[byte][found] = bits.trailing_zeros() as u16;
+            (bits, found) = (bits & (bits - 1), found + 1);
+        }
+        byte += 1;
+    }
+    table
+};
 
 /// Writes the indices at which an id differs from the one before, and returns how many there are.
 /// The ids never fall.
 pub fn changes<T: Lane>(ids: &[T], found: &mut [u16]) -> usize {
     dispatch!(|simd| {
         let (mut count, mut start) = (0, 1);
-        while let Some(window) = ids.get(start - 1..).and_then(<[T]>::first_chunk::<65>) {
-            let mut same = u64::MAX;
-            if window[0] != window[64] {
-                same = 0;
-                for at in (0..64).step_by(T::LANES) {
+        while let Some(window) = ids.get(start - 1..).and_then(<[T]>::first_chunk::<{ COMPARED + 1 }>) {
+            if window[0] != window[COMPARED] {
+                let (mut differing, places) = (u64::MAX, &mut found[count..count + COMPARED + 8]);
+                for at in (0..COMPARED).step_by(T::LANES) {
                     let load = std::convert::identity(
                         #[inline(always)]
                         |at: usize| T::Vector::from_slice(simd, &window[at..at + T::LANES]),
                     );
-                    same |= load(at).simd_eq(load(at + 1)).to_bitmask() << at;
+                    differing ^= load(at).simd_eq(load(at + 1)).to_bitmask() << at;
                 }
-            }
-            // Writing too many costs less than a loop whose length cannot be predicted.
-            let (mut differing, end) = (!same, count + same.count_zeros() as usize);
-            while count < end {
-                for slot in &mut found[count..count + CHANGES_EXCESS] {
-                    *slot = (start as u32 + differing.trailing_zeros()) as u16;
-                    differing &= differing.wrapping_sub(1);
+                // Writing eight for each byte costs less than a loop whose length cannot be predicted.
+                let (mut first, mut written) = (u16x8::splat(simd, start as u16), 0);
+                for byte in differing.to_le_bytes() {
+                    (u16x8::load_array_ref(simd, &SET_BITS[usize::from(byte)]) + first)
+                        .store_slice(&mut places[written..written + 8]);
+                    (first, written) = (first + 8, written + byte.count_ones() as usize);
                 }
-                count += CHANGES_EXCESS;
+                count += written;
             }
-            count = end;
-            start += 64;
+            start += COMPARED;
         }
         for at in start..ids.len() {
             found[count] = at as u16;
@@ -202,9 +213,15 @@ unsafe fn compress<S: Simd>(simd: S, ids: &[i32], id: i32, mut rows: Address, si
 ///
 /// # Safety
 /// There is a row for each index, and the wanted rows of the table can be written.
-pub unsafe fn place(indices: &[i64], rows: Address, size: usize, table: Address, wanted: std::ops::Range<usize>) {
+pub unsafe fn place<I: AsPrimitive<usize>>(
+    indices: &[I],
+    rows: Address,
+    size: usize,
+    table: Address,
+    wanted: std::ops::Range<usize>,
+) {
     let mut sink = [0u8; 32];
-    let sink = Address::of(sink.as_mut_ptr());
+    let (sink, count) = (Address::of(sink.as_mut_ptr()), wanted.len());
     // SAFETY: passed on from the caller, and the sink holds the short rows that go there.
     dispatch!(|_| unsafe {
         with_mover!(size, |mover| {
@@ -212,8 +229,7 @@ pub unsafe fn place(indices: &[i64], rows: Address, size: usize, table: Address,
                 indices,
                 #[inline(always)]
                 |row, index| {
-                    let (hit, to) =
-                        ((index as usize).wrapping_sub(wanted.start) < wanted.len(), table + index as usize * size);
+                    let (hit, to) = (index.as_().wrapping_sub(wanted.start) < count, table + index.as_() * size);
                     // Copying a short row to nowhere is cheaper than a branch that cannot be predicted.
                     if size <= 32 || hit {
                         mover(rows + row * size, std::hint::select_unpredictable(hit, to, sink));
@@ -239,22 +255,58 @@ pub unsafe fn pick(indices: &[i64], table: Address, pitch: usize, size: usize, r
     })
 }
 
+/// Values that [`accumulate`] combines at once, in rows of more than two.
+pub const ABREAST: usize = 4;
+
 /// Combines each row of `width` values into the row of `table` that its id names, or into the last if that is negative.
+/// The table's rows are `pitch` apart: `width` if that is 1 or 2, or else the next multiple of `ABREAST`. Values go on
+/// to fill the last such row, and what lands between the rows of the table is junk.
 #[inline]
-pub fn accumulate<T: Copy>(ids: &[i64], rows: &[T], width: usize, table: &mut [T], combine: impl Fn(T, T) -> T) {
-    #[inline(always)]
-    fn run<T: Copy>(ids: &[i64], rows: &[T], width: usize, table: &mut [T], combine: impl Fn(T, T) -> T) {
-        let last = table.len() / width - 1;
-        for (&id, row) in ids.iter().zip(rows.chunks_exact(width)) {
-            let totals = &mut table[(id as usize).min(last) * width..][..width];
-            totals.iter_mut().zip(row).for_each(|(total, &value)| *total = combine(*total, value));
+pub fn accumulate<T: Lane, I: AsPrimitive<usize>>(
+    ids: &[I],
+    values: &[T],
+    [width, pitch]: [usize; 2],
+    table: &mut [T],
+    combine: impl Fn(T, T) -> T + Copy,
+) {
+    assert!(
+        size_of::<T>() * ABREAST == LINE / 2
+            && table.len() >= pitch
+            && values.len() + width >= ids.len() * width + pitch
+    );
+    let (last, values, table) = (table.len() / pitch - 1, values.as_ptr(), table.as_mut_ptr());
+    // Seeing that a choice is stored where it was loaded from, the compiler would use masked stores, which can be slow.
+    let written = std::hint::black_box(table);
+    // SAFETY: each row is at most the table's last, and the values were just counted.
+    dispatch!(|simd| unsafe {
+        let narrow = std::convert::identity(
+            #[inline(always)]
+            |width: usize| {
+                for_each_id(
+                    ids,
+                    #[inline(always)]
+                    |row, id| {
+                        for column in 0..width {
+                            let total = id.as_().min(last) * width + column;
+                            *written.add(total) = combine(*table.add(total), *values.add(row * width + column));
+                        }
+                    },
+                )
+            },
+        );
+        match pitch {
+            1 => narrow(1),
+            2 => narrow(2),
+            _ => {
+                for (row, id) in ids.iter().enumerate() {
+                    let (start, terms) = (id.as_().min(last) * pitch, values.add(row * width));
+                    for column in (0..pitch / ABREAST).map(|index| index * ABREAST) {
+                        let totals = T::load_half(simd, Address::of(table.add(start + column)));
+                        let combined = totals.zip(T::load_half(simd, Address::of(terms.add(column))), combine);
+                        combined.store_half(Address::of(written.add(start + column)));
+                    }
+                }
+            }
         }
-    }
-    // A constant width leaves no inner loop.
-    match width {
-        1 => run(ids, rows, 1, table, combine),
-        2 => run(ids, rows, 2, table, combine),
-        3 => run(ids, rows, 3, table, combine),
-        _ => run(ids, rows, width, table, combine),
-    }
+    })
 }

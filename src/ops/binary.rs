@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::formula::{integers, numbers, quotients, reals, tests};
+use super::formula::{basic, integers, numbers, quotients, reals, tests};
 use super::{Extra, table};
 use crate::kernels::number::{Num, Number};
 use crate::kernels::simd::Mode;
@@ -13,10 +13,10 @@ const REPLACING: Extra = Extra::condition(4, 3, &[2, 0]);
 const FALSEHOOD: Extra = Extra::optional(1, &[0]);
 
 table! {
-    Add: Scalar 0, Pairwise 0, Broadcast 0 => numbers!(everyday |x, y| x + y);
-    Subtract: Scalar 1, Pairwise 6, Broadcast 1 => numbers!(everyday |x, y| x - y);
-    Multiply: Scalar 2, Pairwise 3, Broadcast 2 => numbers!(everyday |x, y| x * y);
-    Divide: Scalar 3, Pairwise 2, Broadcast 3 => numbers!(everyday |x, y| x / y);
+    Add: Scalar 0, Pairwise 0, Broadcast 0 => basic!(Add);
+    Subtract: Scalar 1, Pairwise 6, Broadcast 1 => basic!(Subtract);
+    Multiply: Scalar 2, Pairwise 3, Broadcast 2 => basic!(Multiply);
+    Divide: Scalar 3, Pairwise 2, Broadcast 3 => basic!(Divide);
     ReverseDivide: Scalar 4, Pairwise 11, Broadcast 4 => Divide.swapped();
     ReverseSubtract: Scalar 5, Pairwise 5, Broadcast 5 => Subtract.swapped();
     MaxPairwise: Scalar 6, Pairwise 7, Broadcast 14 => numbers!(everyday |x, y| if (x > y) | x.is_nan() { x } else { y });
@@ -53,9 +53,9 @@ table! {
 
     ELU: Scalar 7 => reals!(|x, y| if x >= 0.0 { x } else { y * x.exp_m1() });
     ELUDerivative: Scalar 8 => reals!(|x, y| if x >= 0.0 { 1.0.into() } else { y * x.exp() });
-    LeakyRELU: Scalar 35 => numbers!(everyday |x, y| if x < 0.0 { y * x } else { x });
+    LeakyRELU: Scalar 35 => basic!(Leak);
     LeakyRELUDerivative: Scalar 36 => numbers!(|x, y| if x >= 0.0 { 1.0.into() } else { y });
-    RELU: Scalar 39 => numbers!(everyday |x, y| x.max(y));
+    RELU: Scalar 39 => basic!(Rectify);
     RELU6: Scalar 40 => numbers!(|x, y| x.max(y).min(6.0));
     Step: Scalar 41 => numbers!(|x, y| x > y);
     RELUDerivative: Scalar 49 => Step.kernels;

@@ -2,8 +2,8 @@
 //!
 //! A formula is `|x|`, `|x, y|` or `|x, y, e|` and an expression. Operands are [`Num`]s, so float literals take
 //! their type and integers wrap. `e` holds the extra parameters. A clause `when y is ..` may add a cheaper formula
-//! with the same results. The macro's name says which types it is
-//! compiled for; the engine casts other dtypes to the nearest of them.
+//! with the same results. The macro's name says which types it is compiled for; the engine casts other dtypes to the
+//! nearest of them. An `everyday` formula gets kernels of its own for half floats, which spares them those casts.
 
 use std::marker::PhantomData;
 
@@ -63,7 +63,7 @@ impl Outcome<Bool> for bool {
 }
 
 macro_rules! formula {
-    ($Class:ident, $types:ident, $promote:ident, $Output:ty, $cost:literal, $mended:literal, $([$H:ident => $Z:ty],)?
+    ($Class:ident, $types:ident, $promote:ident, $Output:ty, $cost:literal, $mended:literal, $([$H:ident $(, $basic:expr)?],)?
      |$x:pat_param $(, $y:pat_param $(, $e:pat_param)?)?| $body:expr $(, when y is $easy_y:literal: |$easy_x:ident| $easy:expr)?) => {{
         #[allow(unused_imports)]
         use $crate::kernels::number::{Integer, Num, Number, Real};
@@ -72,6 +72,7 @@ macro_rules! formula {
         impl<T: $Class> map::Formula<T> for This {
             type Output = $Output;
             const MENDED: bool = $mended;
+            $($(const BASIC: Option<$crate::kernels::basic::Basic> = Some($basic);)?)?
 
             #[inline(always)]
             fn apply<M: simd::Mode>(x: T, _y: T, _params: &$crate::kernels::Params) -> $Output {
@@ -89,7 +90,7 @@ macro_rules! formula {
         }
         let mapper = |dtype: $crate::array::DType| {
             $($crate::array::by_dtype!(dtype, $H: [half::f16, half::bf16] => {
-                return $crate::kernels::cast::half_mapper::<This, $H, $Z>();
+                return $crate::kernels::cast::half_mapper::<This, $H>($cost);
             }, ());)?
             $crate::array::by_dtype!(dtype.$promote(), T: $types => map::Mapper::of::<This, T>($cost))
         };
@@ -98,10 +99,18 @@ macro_rules! formula {
 }
 
 /// Arithmetic on floats and integers.
-/// An `everyday` formula gets kernels of its own for half floats, which spares them three passes through tiles.
 macro_rules! numbers {
-    (everyday $($formula:tt)+) => { $crate::ops::formula::formula!(Number, numbers, compute, T, 1, false, [H => H], $($formula)+) };
+    (everyday $($formula:tt)+) => { $crate::ops::formula::formula!(Number, numbers, compute, T, 1, false, [H], $($formula)+) };
     ($($formula:tt)+) => { $crate::ops::formula::formula!(Number, numbers, compute, T, 1, false, $($formula)+) };
+}
+
+/// As `numbers`, for an `everyday` formula that is named in [`crate::kernels::basic`].
+macro_rules! basic {
+    ($Name:ident) => {{
+        use $crate::kernels::basic::Basic;
+        $crate::ops::formula::formula!(Number, numbers, compute, T, 1, false, [H, Basic::$Name], |x, y| Basic::$Name
+            .apply(x, y))
+    }};
 }
 
 /// As `numbers`, for remainders and powers, whose vector forms leave rare arguments to scalar code.
@@ -112,7 +121,7 @@ macro_rules! quotients {
 /// A bool from floats or integers.
 macro_rules! tests {
     (everyday $($formula:tt)+) => {
-        $crate::ops::formula::formula!(Number, numbers, compute, $crate::array::Bool, 1, false, [H => $crate::array::Bool], $($formula)+)
+        $crate::ops::formula::formula!(Number, numbers, compute, $crate::array::Bool, 1, false, [H], $($formula)+)
     };
     ($($formula:tt)+) => {
         $crate::ops::formula::formula!(Number, numbers, compute, $crate::array::Bool, 1, false, $($formula)+)
@@ -125,6 +134,7 @@ macro_rules! integers {
 
 /// Maths on floats. Integers compute in f64.
 macro_rules! reals {
+    (everyday $($formula:tt)+) => { $crate::ops::formula::formula!(Real, floats, real, T, 6, false, [H], $($formula)+) };
     ($($formula:tt)+) => { $crate::ops::formula::formula!(Real, floats, real, T, 6, false, $($formula)+) };
 }
 
@@ -133,4 +143,4 @@ macro_rules! angles {
     ($($formula:tt)+) => { $crate::ops::formula::formula!(Real, floats, real, T, 6, true, $($formula)+) };
 }
 
-pub(super) use {angles, formula, integers, numbers, quotients, reals, tests};
+pub(super) use {angles, basic, formula, integers, numbers, quotients, reals, tests};

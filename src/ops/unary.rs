@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_2_PI;
 
-use super::formula::{angles, numbers, reals, tests};
+use super::formula::{angles, basic, numbers, reals, tests};
 use super::{Extra, Kernels, table};
 use crate::kernels::number::{Num, Real};
 use crate::kernels::simd::Mode;
@@ -13,16 +13,16 @@ const STABLE_LIMIT: f64 = 3.792_977_736_65;
 const GELU_SLOPE: f64 = 1.702;
 
 table! {
-    Abs: TransformSame 0 => numbers!(|x| x.abs());
+    Abs: TransformSame 0 => basic!(Abs);
     Sign: TransformSame 1 => numbers!(|x| if x.is_nan() { x } else { Num::from(x > 0.0) - Num::from(x < 0.0) });
     Ones: TransformSame 2 => numbers!(|_| true);
-    Neg: TransformSame 3 => numbers!(|x| -x);
+    Neg: TransformSame 3 => basic!(Negate);
     Round: TransformSame 4 => numbers!(|x| x.round());
     TimesOneMinus: TransformSame 5 => numbers!(|x| x * (1.0 - x));
     Cube: TransformSame 6 => numbers!(|x| x * x * x);
-    OneMinus: TransformSame 7 => numbers!(|x| 1.0 - x);
+    OneMinus: TransformSame 7 => basic!(OneMinus);
     Reciprocal: TransformSame 11 => numbers!(|x| 1.0 / x);
-    Square: TransformSame 12 => numbers!(|x| x * x);
+    Square: TransformSame 12 => basic!(Square);
     CompareAndSetTransform: TransformSame 13 => numbers!(|x, _, e| if e.matches(x) { e.at(2) } else { x }), Extra::condition(4, 3, &[2, 0, 1]);
     Identity: TransformSame 15 => Kernels::Cast;
     Ceiling: TransformSame 17 => numbers!(|x| x.ceil());
@@ -59,13 +59,13 @@ table! {
     StabilizeFP16: TransformStrict 20 => reals!(|x| if x <= 0.0 { (1.0 / 16384.0).into() } else { x });
     CubeDerivative: TransformStrict 21 => reals!(|x| 3.0 * x * x);
     Cosine: TransformStrict 22 => angles!(|x| x.cos());
-    Exp: TransformStrict 23 => reals!(|x| x.exp());
+    Exp: TransformStrict 23 => reals!(everyday |x| x.exp());
     Log: TransformStrict 24 => reals!(|x| x.ln());
     SetRange: TransformStrict 25 => ClipByValue.kernels, Extra::values(2);
-    Sigmoid: TransformStrict 26 => reals!(|x| x.sigmoid());
+    Sigmoid: TransformStrict 26 => reals!(everyday |x| x.sigmoid());
     Sin: TransformStrict 27 => angles!(|x| x.sin());
     SoftPlus: TransformStrict 28 => reals!(|x| x.softplus());
-    Tanh: TransformStrict 29 => reals!(|x| x.tanh());
+    Tanh: TransformStrict 29 => reals!(everyday |x| x.tanh());
     ACos: TransformStrict 30 => reals!(|x| ((1.0 - x) * (1.0 + x)).sqrt().atan2(x));
     ASin: TransformStrict 31 => reals!(|x| x.atan2(((1.0 - x) * (1.0 + x)).sqrt()));
     ATan: TransformStrict 32 => reals!(|x| x.atan2(1.0.into()));
@@ -81,7 +81,7 @@ table! {
     Cosh: TransformStrict 40 => reals!(|x| x.cosh());
     Tan: TransformStrict 41 => angles!(|x| x.sin() / x.cos());
     SELU: TransformStrict 42 => reals!(|x| if x > 0.0 { SELU_SCALE * x } else { SELU_SCALE * SELU_ALPHA * x.exp_m1() });
-    Swish: TransformStrict 43 => reals!(|x| gated(x, x.sigmoid()));
+    Swish: TransformStrict 43 => reals!(everyday |x| gated(x, x.sigmoid()));
     Log1p: TransformStrict 44 => reals!(|x| x.ln_1p());
     Erf: TransformStrict 45 => reals!(|x| x.erf());
     ACosh: TransformStrict 46 => reals!(|x| x.acosh());

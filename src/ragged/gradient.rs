@@ -91,8 +91,8 @@ struct Spread<'a> {
 
 impl Spread<'_> {
     fn write<T: Real>(&self, rows: Range<usize>) {
-        let mut tiles = [Tile::EMPTY; 3];
-        let [x, y, dy] = tiles.each_mut().map(Tile::address);
+        let mut tiles = [Tile::EMPTY; 4];
+        let [x, y, dy, result] = tiles.each_mut().map(Tile::address);
         let (room, size, width) = (TILE / 8, size_of::<T>(), self.width);
         let batch = (room / width).max(1);
         for (first, column) in
@@ -103,15 +103,22 @@ impl Spread<'_> {
                 let columns = room.min(width - column);
                 let (start, len) = (first * width + column, ids.len() * columns);
                 let direct = self.dx.dense_at(start).filter(|_| self.dx.dtype == T::DTYPE);
-                let result = direct.unwrap_or(dy);
-                scatter::pick(ids, self.dy + column * size, width * size, columns * size, result);
-                if !matches!(self.reducer, SegmentReducer::Sum | SegmentReducer::Mean) {
+                let result = direct.unwrap_or(result);
+                let is_weighed = !matches!(self.reducer, SegmentReducer::Sum | SegmentReducer::Mean);
+                scatter::pick(
+                    ids,
+                    self.dy + column * size,
+                    width * size,
+                    columns * size,
+                    if is_weighed { dy } else { result },
+                );
+                if is_weighed {
                     scatter::pick(ids, self.y + column * size, width * size, columns * size, y);
-                    let x = std::slice::from_raw_parts(self.x.read_as(T::DTYPE, start, len, x).cast::<T>(), len);
-                    let (y, result) =
-                        (std::slice::from_raw_parts(y.cast(), len), std::slice::from_raw_parts_mut(result.cast(), len));
+                    let x = self.x.read_as(T::DTYPE, start, len, x);
+                    let inputs = [x, y, dy].map(|run| std::slice::from_raw_parts(run.cast::<T>(), len));
+                    let result = std::slice::from_raw_parts_mut(result.cast(), len);
                     let ties = matches!(self.reducer, SegmentReducer::Max | SegmentReducer::Min);
-                    dispatch!(|simd| weigh(simd, ties, x, y, result));
+                    dispatch!(|simd| weigh(simd, ties, inputs, result));
                 }
                 if direct.is_none() {
                     cast::run(&cast::mapper(T::DTYPE, self.dx.dtype), result, y, len);
@@ -124,15 +131,15 @@ impl Spread<'_> {
 
 /// Keeps the gradient where x ties with y, or else weighs it by `exp(x - y)`.
 #[inline(always)]
-fn weigh<M: Mode, T: Real>(_: M, ties: bool, x: &[T], y: &[T], gradient: &mut [T]) {
-    let triples = x.iter().zip(y).zip(gradient);
+fn weigh<M: Mode, T: Real>(_: M, ties: bool, [x, y, dy]: [&[T]; 3], dx: &mut [T]) {
+    let elements = x.iter().zip(y).zip(dy).zip(dx);
     if ties {
-        for ((x, y), gradient) in triples {
-            *gradient = if x == y { *gradient } else { T::default() };
+        for (((&x, &y), &dy), dx) in elements {
+            *dx = if x == y { dy } else { T::default() };
         }
     } else {
-        for ((&x, &y), gradient) in triples {
-            *gradient *= Num::<M, T>::new(x - y).exp().0;
+        for (((&x, &y), &dy), dx) in elements {
+            *dx = dy * Num::<M, T>::new(x - y).exp().0;
         }
     }
 }

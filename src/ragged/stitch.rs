@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use num_traits::AsPrimitive;
+
 use super::Call;
 use super::integers::{BATCH, Integers};
 use super::rows::Rows;
@@ -10,6 +12,7 @@ use crate::array::{Arena, Shape, View};
 use crate::engine::linear::Linear;
 use crate::engine::{TILE, Tile, pool};
 use crate::error::{Error, Result, ensure};
+use crate::kernels::line::Lane;
 use crate::kernels::scatter;
 
 pub fn check_count(count: i64) -> Result<usize> {
@@ -73,29 +76,40 @@ pub fn stitch(call: &Call) -> Result {
         let own = index * share..capacity.min((index + 1) * share);
         // SAFETY: these rows exist, and belong to this task.
         unsafe { z.write_zeros(own.start * rows.width, own.len() * rows.width) };
-        sources.iter().for_each(|(indices, x)| place(indices, x, &rows, &z, own.clone()));
+        for (indices, x) in sources {
+            let place = if indices.is_narrow() { place::<i32> } else { place::<i64> };
+            place(indices, x, &rows, &z, own.clone());
+        }
     });
     Ok(())
 }
 
-fn place(indices: &Integers, x: &Linear, rows: &Rows, z: &Linear, own: Range<usize>) {
+fn place<I: Lane + Ord + AsPrimitive<usize>>(
+    indices: &Integers,
+    x: &Linear,
+    rows: &Rows,
+    z: &Linear,
+    own: Range<usize>,
+) {
     let (mut tile, width) = (Tile::EMPTY, rows.width);
     let batch = if x.plain_at(0).is_some() { BATCH } else { (TILE / rows.bytes()).clamp(1, BATCH) };
     let table = z.dense_at(0).filter(|_| rows.bytes() <= TILE / 4);
     for start in (0..indices.len()).step_by(batch) {
         // SAFETY: there is a row of x for each index, a tile holds a batch that is not dense, and only this task's
         // rows of z are written.
-        indices.with(start..indices.len().min(start + batch), |indices: &[i64]| unsafe {
-            let (least, greatest) = scatter::bounds(indices);
-            if greatest < own.start as i64 || least >= own.end as i64 {
+        indices.with(start..indices.len().min(start + batch), |indices: &[I]| unsafe {
+            let [least, greatest]: [usize; 2] = <[I; 2]>::from(scatter::bounds(indices)).map(I::as_);
+            if greatest < own.start || least >= own.end {
                 return;
             }
             if let Some(table) = table {
                 let run = x.read(start * width, indices.len() * width, Tile::address(&mut tile));
                 return scatter::place(indices, run, rows.bytes(), table, own.clone());
             }
-            for (row, &index) in (start..).zip(indices).filter(|&(_, &index)| own.contains(&(index as usize))) {
-                x.copy_to(row * width, width, z, index as usize * width);
+            for (row, index) in
+                (start..).zip(indices.iter().map(|&index| index.as_())).filter(|(_, index)| own.contains(index))
+            {
+                x.copy_to(row * width, width, z, index * width);
             }
         });
     }

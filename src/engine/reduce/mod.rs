@@ -226,7 +226,7 @@ impl Worker<'_> {
                 in_tile(self.tiles.apply(&pass.before, window, value, None))
             });
             let y = pass.reduction.y.zip(pass.y.as_ref()).map_or(Source::NONE, |(operand, y)| {
-                in_place(y).unwrap_or_else(|| in_tile(self.tiles.load_operand(operand, &y.walk, window, false).start))
+                in_place(y).unwrap_or_else(|| in_tile(self.tiles.load_operand(operand, &y.walk, window, 0)))
             });
             (x, y)
         };

@@ -12,8 +12,9 @@ pub unsafe fn along<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Bloc
         let block = &Block { params: &{ *block.params }, ..*block };
         for group in 0..block.groups {
             let run = Along(Cursor::<_, X>::new(simd, block, group, F::PAIRED));
-            // SAFETY: there is a state for each group, and a line to spare.
-            unsafe { states.skip(group * size_of::<X::Lane>()).store(F::fold(&run, block.params)) };
+            let (state, to) = (F::fold(&run, block.params), states.skip(group * size_of::<X::Lane>()));
+            // SAFETY: there is a state for each group, and a line to spare. The last fills it, for merges to read.
+            unsafe { if group + 1 < block.groups { to.store_first(state) } else { to.store(state) } };
         }
     })
 }
@@ -55,7 +56,7 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Along<'_, S, X> {
     fn head(&self) -> Lines<S, X> {
         match self.len() {
             0 => Line::splat(self.simd(), Default::default()),
-            _ => self.item(0, false, self.0.position(0)).x.first_lane(),
+            _ => Line::splat(self.simd(), self.item(0, false, self.0.position(0)).x.first_lane()),
         }
     }
 

@@ -152,6 +152,14 @@ impl States {
     }
 
     #[inline(always)]
+    unsafe fn store_first<S: Level, T: Lane, const N: usize>(self, lines: [Line<S, T>; N]) {
+        for (plane, line) in lines.iter().enumerate() {
+            // SAFETY: the caller vouches for a lane in each plane.
+            unsafe { (self.start + plane * self.pitch).cast::<T>().write(line.first_lane()) };
+        }
+    }
+
+    #[inline(always)]
     unsafe fn get<T: Lane, const N: usize>(self, lane: usize) -> [T; N] {
         let mut state = [T::default(); N];
         for (plane, value) in state.iter_mut().enumerate() {

@@ -7,14 +7,16 @@ use crate::engine::linear::Linear;
 use crate::engine::{self, TILE, Tile, pool};
 use crate::error::Result;
 use crate::kernels::number::Number;
-use crate::kernels::scatter;
+use crate::kernels::{copy, scatter};
 use crate::ops::SegmentReducer;
 use crate::ragged::integers::Integers;
 use crate::ragged::rows::Rows;
 
-const MAX_WIDTH: usize = 8;
+/// Wider rows come this way only if the table is far smaller than x.
+const NARROW: usize = 8;
+const MAX_WIDTH: usize = 16;
 const MAX_PARTS: usize = 16;
-const PART_ROWS: usize = 16 << 10;
+const PART_ELEMENTS: usize = 32 << 10;
 
 pub struct Scatter<'a> {
     pub x: &'a View<'a>,
@@ -29,8 +31,9 @@ pub struct Scatter<'a> {
 impl Scatter<'_> {
     /// Writes z and returns true, unless the rows or the reducer do not suit this way.
     pub fn run(&self, z: &View) -> Result<bool> {
+        let Rows { count, width, .. } = self.rows;
         match self.x.dtype {
-            _ if self.rows.width > MAX_WIDTH || self.segments > 2 * self.rows.count => Ok(false),
+            _ if width > MAX_WIDTH || self.segments > if width <= NARROW { 2 * count } else { count / 8 } => Ok(false),
             dtype if dtype.is_float() => self.run_as([-dtype.largest_finite(), dtype.largest_finite()], z),
             DType::U64 => self.run_as([0, u64::MAX], z),
             dtype if dtype.is_signed_integer() => self.run_as([!dtype.largest_integer(), dtype.largest_integer()], z),
@@ -45,10 +48,10 @@ impl Scatter<'_> {
             SegmentReducer::Sum => self.combine(T::from(false), None, T::plus, z),
             SegmentReducer::Prod => self.combine(T::from(true), None, T::times, z),
             SegmentReducer::Max => {
-                self.combine(T::LOWEST, Some(lowest), |a, b| if a < b || is_nan(b) { b } else { a }, z)
+                self.combine(T::LOWEST, Some(lowest), |a, b| if (a < b) | is_nan(b) { b } else { a }, z)
             }
             SegmentReducer::Min => {
-                self.combine(T::HIGHEST, Some(highest), |a, b| if a > b || is_nan(b) { b } else { a }, z)
+                self.combine(T::HIGHEST, Some(highest), |a, b| if (a > b) | is_nan(b) { b } else { a }, z)
             }
             _ => return Ok(false),
         }?;
@@ -63,31 +66,50 @@ impl Scatter<'_> {
         z: &View,
     ) -> Result {
         let (Rows { count, width, .. }, arena, x) = (self.rows, self.arena, Linear::new(self.x, self.arena)?);
-        let ids = self.ids;
-        let length = count.div_ceil((count / PART_ROWS.max(8 * self.segments)).clamp(1, MAX_PARTS));
+        let (ids, pitch) = (self.ids, if width <= 2 { width } else { width.next_multiple_of(scatter::ABREAST) });
+        let parts = (count / (PART_ELEMENTS / width).max(16 * self.segments)).clamp(1, MAX_PARTS);
+        // A power of two divides evenly among most counts of threads.
+        let length = count.div_ceil(1 << parts.ilog2());
         // One more row takes in the rows that are dropped.
         let tables = arena.try_slice(count.div_ceil(length), |part| {
             Ok((
                 part * length..count.min((part + 1) * length),
-                arena.unshared_slice((self.segments + 1) * width, identity)?,
+                arena.unshared_slice((self.segments + 1) * pitch, identity)?,
             ))
         })?;
         pool::for_each_mut(tables, count.saturating_mul(32 * width), |(rows, table)| {
             let (mut tile, batch) = (Tile::EMPTY, TILE / 8 / width);
+            let tile = Tile::address(&mut tile);
             for start in rows.clone().step_by(batch) {
-                ids.with(start..rows.end.min(start + batch), |ids| {
-                    // SAFETY: there is a row for each id, and a tile holds a batch of them.
-                    let values = unsafe {
-                        let run = x.read_as(T::DTYPE, start * width, ids.len() * width, Tile::address(&mut tile));
-                        std::slice::from_raw_parts(run.cast(), ids.len() * width)
-                    };
-                    scatter::accumulate(ids, values, width, table, combine);
-                });
+                let batch = start..rows.end.min(start + batch);
+                let len = batch.len() * width;
+                // SAFETY: there is a row for each id, and a tile holds a batch of them with a line to spare.
+                let values = unsafe {
+                    let mut run = x.read_as(T::DTYPE, start * width, len, tile);
+                    if pitch > width {
+                        if run != tile {
+                            copy::bytes(std::mem::replace(&mut run, tile), tile, len * size_of::<T>());
+                        }
+                        tile.cast::<T>().add(len).cast::<[T; scatter::ABREAST]>().write([identity; _]);
+                    }
+                    std::slice::from_raw_parts(run.cast(), len + pitch - width)
+                };
+                match ids.is_narrow() {
+                    true => {
+                        ids.with(batch, |ids: &[i32]| scatter::accumulate(ids, values, [width, pitch], table, combine))
+                    }
+                    false => {
+                        ids.with(batch, |ids: &[i64]| scatter::accumulate(ids, values, [width, pitch], table, combine))
+                    }
+                }
             }
         });
         let ((_, total), others) = tables.split_first_mut().expect("there are rows");
         for (_, table) in others {
             total.iter_mut().zip(&**table).for_each(|(total, &value)| *total = combine(*total, value));
+        }
+        for segment in (1..self.segments).filter(|_| pitch > width) {
+            total.copy_within(segment * pitch..segment * pitch + width, segment * width);
         }
         let total = &mut total[..z.len];
         if let Some(fill) = if_empty.filter(|_| total.contains(&identity)) {

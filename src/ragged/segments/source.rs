@@ -139,10 +139,11 @@ impl Bounds<'_> {
     fn add_ids<T: Lane>(&mut self, ids: &Integers, segments: Range<usize>, rows: Range<usize>) {
         let id_at = |row: usize| if row < ids.len() { ids.get(row) as usize } else { segments.end };
         self.repeat(rows.start, id_at(rows.start) - segments.start);
-        let mut changes = [0; BATCH + scatter::CHANGES_EXCESS];
+        let mut changes = [0; BATCH + scatter::COMPARED];
         // Each batch ends with the first id of the next, so that no change falls between them.
-        for start in rows.clone().step_by(BATCH - 1) {
-            ids.with(start..(rows.end + 1).min(ids.len()).min(start + BATCH), |batch: &[T]| {
+        const STEP: usize = BATCH - scatter::COMPARED;
+        for start in rows.clone().step_by(STEP) {
+            ids.with(start..(rows.end + 1).min(ids.len()).min(start + STEP + 1), |batch: &[T]| {
                 let found = scatter::changes(batch, &mut changes);
                 let (changes, id) = (changes[..found].iter().map(|&at| usize::from(at)), |at: usize| batch[at].as_());
                 if id(batch.len() - 1) - id(0) == found as i64 {

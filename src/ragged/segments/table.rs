@@ -7,7 +7,7 @@ use crate::engine::block::{self, CACHED_BYTES, MAX_ROWS};
 use crate::engine::linear::Linear;
 use crate::engine::{TILE, Tile};
 use crate::error::Result;
-use crate::kernels::fold::listed::{HALF, Listing, MARGIN};
+use crate::kernels::fold::listed::{self, HALF, Listing, MARGIN};
 use crate::kernels::fold::{Block, Reducer, Source, States};
 use crate::kernels::line::LINE;
 use crate::kernels::simd::dispatch;
@@ -19,6 +19,8 @@ use crate::ragged::rows::Rows;
 
 /// The most rows that are listed at once.
 const LISTED_ROWS: usize = BATCH - MARGIN;
+/// A table of this size is probably in a cache.
+const NEAR_BYTES: usize = 4 << 20;
 
 /// Which rows of x the segments are made of, where that is not all of them in order.
 #[derive(Clone, Copy)]
@@ -74,8 +76,10 @@ pub struct Limits {
 pub struct Table<'a> {
     x: Linear<'a>,
     pub width: usize,
-    /// Where the kernels can read the rows in place, and the lowest address that they may read.
-    in_place: Option<(Source, Address)>,
+    /// Where the kernels can read the rows in place.
+    in_place: Option<Source>,
+    /// The start of x's span.
+    lowest: Address,
     picks: Option<Picks<'a>>,
     weights: Option<Linear<'a>>,
     pub reducer: &'static Reducer,
@@ -96,10 +100,19 @@ impl<'a> Table<'a> {
         let usable = x.select(leading.complement(x.rank()), arena)?.dense && x.dtype.signed() == reducer.input.signed();
         let in_place = pitch.filter(|_| usable).map(|pitch| {
             let row = pitch.wrapping_mul(x.dtype.size() as isize);
-            (Source { start: x.data, end: x.span().end, group: 0, row }, x.span().start)
+            Source { start: x.data, end: x.span().end, group: 0, row }
         });
         let weights = weights.map(|weights| Linear::new(weights, arena)).transpose()?;
-        Ok(Self { x: Linear::new(x, arena)?, width: rows.width, in_place, picks: None, weights, reducer, accumulate })
+        Ok(Self {
+            x: Linear::new(x, arena)?,
+            width: rows.width,
+            in_place,
+            lowest: x.span().start,
+            picks: None,
+            weights,
+            reducer,
+            accumulate,
+        })
     }
 
     pub fn picking(self, picks: Picks<'a>) -> Self {
@@ -119,7 +132,7 @@ impl<'a> Table<'a> {
     /// Whether the rows follow each other with nothing between them, as the kernels see them.
     fn is_packed(&self, lanes: usize) -> bool {
         let row = (lanes * self.reducer.input.size()) as isize;
-        self.picks.is_none() && self.in_place.is_none_or(|(x, _)| x.row == row)
+        self.picks.is_none() && self.in_place.is_none_or(|x| x.row == row)
     }
 
     /// The kernel that takes these segments as a list of rows, unless the others do better.
@@ -134,11 +147,8 @@ impl<'a> Table<'a> {
         let fitting = if self.in_place.is_some() { usize::MAX } else { TILE / 8 / lanes };
         let most = |is_piece| fitting.min(self.lister(lanes, is_piece).map_or(usize::MAX, |_| LISTED_ROWS));
         let accurate = match self.lister(lanes, true) {
-            // Rows of up to a line are added in groups.
-            Some(_) if row_bytes <= LINE => LISTED_ROWS,
-            Some(_) => MAX_ROWS,
             None if self.is_packed(lanes) => block::max_packed_rows(self.reducer, lanes),
-            None => MAX_ROWS,
+            _ => MAX_ROWS,
         };
         let piece = (2 * CACHED_BYTES / row_bytes).clamp(16, accurate).min(most(true));
         let widened = self.is_packed(lanes) && lanes > 1 && self.lister(lanes, true).is_none();
@@ -198,7 +208,7 @@ impl<'a> Table<'a> {
         // SAFETY: the limits keep the list, the weights and any packed rows within a tile each.
         unsafe {
             let x = match self.in_place {
-                Some((x, _)) => Source { start: x.start + columns.start * self.reducer.input.size(), ..x },
+                Some(x) => Source { start: x.start + columns.start * self.reducer.input.size(), ..x },
                 None => self.pack(rows.clone(), columns, Tile::address(&mut tile)),
             };
             let Some(accumulate) = lister else {
@@ -218,65 +228,62 @@ impl<'a> Table<'a> {
                 return block::fold(self.reducer, &block, states);
             };
             let (mut list, mut weights, mut tail) = (Tile::EMPTY, Tile::EMPTY, [0u64; LINE / 8]);
-            let (list, weights) = (Tile::address(&mut list).cast(), Tile::address(&mut weights));
-            self.list(&x, rows.clone(), lanes, std::slice::from_raw_parts_mut(list, rows.len() + MARGIN), &mut tail);
-            if let Some(all) = &self.weights {
-                let size = self.reducer.lane_size;
-                let run = all.read_as(self.reducer.output, rows.start, rows.len(), weights);
-                if run != weights {
-                    copy::bytes(run, weights, rows.len() * size);
+            let weights = self.weights.map_or(Address::NULL, |all| {
+                all.read_as(self.reducer.output, rows.start, rows.len(), Tile::address(&mut weights))
+            });
+            let (first, last) = (x.start.step(rows.start, x.row), x.start.step(rows.end.max(1) - 1, x.row));
+            let is_even = self.picks.is_none() || self.in_place.is_none();
+            let rows = if is_even && (!self.is_narrow(lanes) || first.max(last) + HALF <= x.end) {
+                listed::Rows::Even(first, x.row)
+            } else {
+                let list = std::slice::from_raw_parts_mut(Tile::address(&mut list).cast(), rows.len() + MARGIN);
+                self.list(&x, rows, list);
+                if self.is_narrow(lanes) {
+                    self.move_tail(list, x.end, &mut tail);
                 }
-                (weights + rows.len() * size).cast::<u8>().write_bytes(0, MARGIN * size);
-            }
-            let (scattered, pitch) = (self.picks.is_some(), pitch * self.reducer.lane_size);
-            accumulate(&Listing { bounds, rows: list, weights, lanes, scattered, to: states.start, pitch });
+                listed::Rows::Listed(list.as_ptr(), self.misses_cache(lanes))
+            };
+            accumulate(&Listing {
+                bounds,
+                rows,
+                weights,
+                lanes,
+                to: states.start,
+                pitch: pitch * self.reducer.lane_size,
+            });
         }
     }
 
-    /// Writes the addresses of the rows, and of those that follow or else of some zeros. Narrow rows that would be read
-    /// past the end of x are listed in `tail`, a padded copy of that end.
-    unsafe fn list(
-        &self,
-        x: &Source,
-        rows: Range<usize>,
-        lanes: usize,
-        list: &mut [Address],
-        tail: &mut [u64; LINE / 8],
-    ) {
-        let count = match (self.in_place, &self.picks) {
-            (None, _) => rows.len(),
-            (Some(_), Some(picks)) => list.len().min(picks.len() - rows.start),
-            (Some(_), None) => list.len().min(self.x.len / self.width - rows.start),
+    /// Whether prefetching pays. For narrow rows it is as much work as reading them, so they must be far away.
+    fn misses_cache(&self, lanes: usize) -> bool {
+        let is_far = !self.is_narrow(lanes) || self.x.len.saturating_mul(self.x.dtype.size()) > NEAR_BYTES;
+        self.picks.is_some() && is_far
+    }
+
+    /// Writes the addresses of the rows, and of any picks that follow.
+    fn list(&self, &Source { start, row: pitch, .. }: &Source, rows: Range<usize>, list: &mut [Address]) {
+        let Some(picks) = self.picks else {
+            return (rows.start..).zip(list).for_each(|(row, entry)| *entry = start.step(row, pitch));
         };
-        let ((list, margin), Source { start, row: pitch, end, .. }) = (list.split_at_mut(count), *x);
-        let tail = Address::of(tail.as_mut_ptr());
-        // Rows past the segments are read only where they are at most a line wide.
-        margin.fill(tail);
-        match self.picks.filter(|_| self.in_place.is_some()) {
-            Some(picks) => picks.with(rows.start..rows.start + count, |picks| {
-                let list = &mut *list;
-                dispatch!(|_| for (entry, &pick) in list.iter_mut().zip(picks) {
-                    *entry = start.step(pick as usize, pitch);
-                })
-            }),
-            None => {
-                let (list, mut row) = (&mut *list, start.step(rows.start, pitch));
-                dispatch!(|_| for entry in list {
-                    (*entry, row) = (row, row.offset(pitch));
-                })
-            }
-        }
-        if let Some((_, lowest)) = self.in_place.filter(|_| self.is_narrow(lanes)) {
-            let first = lowest.max(end.offset(-(HALF as isize)));
-            let (listed, length) = (&*list, end.value() - first.value());
-            if dispatch!(|_| listed.iter().fold(0, |near, row| near | first.value().wrapping_sub(row.value() + 1)))
-                as isize
-                >= 0
-            {
-                return;
-            }
+        let (list, margin) = list.split_at_mut(list.len().min(picks.len() - rows.start));
+        margin.fill(start);
+        picks.with(rows.start..rows.start + list.len(), |picks| {
+            dispatch!(|_| for (entry, &pick) in list.iter_mut().zip(picks) {
+                *entry = start.step(pick as usize, pitch);
+            })
+        });
+    }
+
+    /// Lists the narrow rows that would be read past the `end` of x in `tail`, a padded copy of that end.
+    fn move_tail(&self, list: &mut [Address], end: Address, tail: &mut [u64; LINE / 8]) {
+        let (first, rows) = (self.lowest.max(end.offset(-(HALF as isize))), &*list);
+        let signs = dispatch!(|_| rows
+            .iter()
+            .fold(0, |signs, row| signs | first.value().wrapping_sub(row.value().wrapping_add(1))));
+        if signs.cast_signed() < 0 {
+            let tail = Address::of(tail.as_mut_ptr());
             // SAFETY: these bytes lie in the span of x, and fill at most half of the tail.
-            unsafe { copy::bytes(first, tail, length) };
+            unsafe { copy::bytes(first, tail, end.value() - first.value()) };
             list.iter_mut().filter(|row| **row >= first).for_each(|row| *row = tail + (row.value() - first.value()));
         }
     }

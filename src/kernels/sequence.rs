@@ -1,0 +1,229 @@
+//! Runs several element-wise kernels of one float dtype in a single loop.
+//!
+//! The value stays in registers from one [`Basic`] step to the next, and any other kernel is called on it. Either way
+//! every array advances at the same pace, so memory is busy all the time. The bits are those of the kernels run apart.
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+use half::{bf16, f16};
+
+use super::Params;
+use super::basic::Basic;
+use super::cast::Half;
+use super::line::{LINE, Lane, Line, Stored};
+use super::map::{CHUNK, Input, Mapper};
+use super::number::{Num, Real};
+use super::simd::{Level, dispatch};
+use crate::array::{Address, DType, by_dtype};
+
+/// Lines that the value takes: half of AVX2's registers.
+const LINES: usize = 4;
+/// The fewest elements that a sequence runs on.
+pub const LEAST_LEN: usize = 2 * CHUNK;
+
+/// One kernel of a sequence, with all that the loop asks about it worked out.
+#[derive(Clone, Copy)]
+pub struct Link<'a> {
+    basic: Option<Basic>,
+    /// Whether the operand comes first.
+    reversed: bool,
+    /// Whether the value must be rounded to the dtype first.
+    rounds: bool,
+    /// A block's operand lies at `operand + (offset & moving)`.
+    operand: Address,
+    moving: usize,
+    mapper: &'a Mapper,
+    params: &'a Params,
+}
+
+impl<'a> Link<'a> {
+    /// A kernel of one operand is given x.
+    #[inline]
+    pub fn new(before: Option<&Self>, mapper: &'a Mapper, operand: Input, reversed: bool, params: &'a Params) -> Self {
+        let moving = if operand.repeats { 0 } else { usize::MAX };
+        let rounds = before.and_then(|link| link.basic).is_some_and(|basic| !basic.is_exact());
+        Self { basic: mapper.basic, reversed, rounds, operand: operand.start, moving, mapper, params }
+    }
+}
+
+/// Whether a kernel can be in a sequence of this dtype.
+pub fn admits(mapper: &Mapper, dtype: DType) -> bool {
+    dtype.is_float() && mapper.input == dtype && mapper.output == dtype
+}
+
+/// Passes `len` elements, which are at least `LEAST_LEN`, from x through the links into z.
+///
+/// # Safety
+/// The links are admitted for one dtype. Otherwise as [`Mapper::run`].
+pub unsafe fn run(links: &[Link], x: Address, z: Address, len: usize) {
+    // SAFETY: passed on from the caller.
+    by_dtype!(links[0].mapper.input, X: [f16, bf16, f32, f64] => unsafe { run_as::<X>(links, x, z, len) })
+}
+
+unsafe fn run_as<X: Paired>(links: &[Link], x: Address, z: Address, len: usize) {
+    let (block, size) = (LINES * X::Lane::LANES * size_of::<X>(), len * size_of::<X>());
+    let (mut tail, last) = (MaybeUninit::<[u64; LINES * LINE / 8]>::uninit(), size - block);
+    let in_place = || x == z || links.iter().any(|link| link.operand == z);
+    // SAFETY: all blocks lie within the operands. A tail is done as the last whole block, from inputs that are still as
+    // they were.
+    unsafe {
+        match size % block {
+            0 => blocks::<X>(links, x, 0..size, z),
+            rest if in_place() => {
+                let tail = Address::of(tail.as_mut_ptr());
+                blocks::<X>(links, x, last..size, tail);
+                blocks::<X>(links, x, 0..size - rest, z);
+                super::copy::bytes(tail, z + last, block);
+            }
+            rest => {
+                blocks::<X>(links, x, 0..size - rest, z);
+                blocks::<X>(links, x, last..size, z + last);
+            }
+        }
+    }
+}
+
+/// Computes the whole blocks in a range of the inputs' bytes.
+#[inline(never)]
+unsafe fn blocks<X: Paired>(links: &[Link], x: Address, bytes: Range<usize>, to: Address) {
+    // SAFETY: passed on from the caller.
+    dispatch!(|simd| unsafe {
+        let half = LINES / 2 * X::Lane::LANES * size_of::<X>();
+        let (mut offset, mut to) = (bytes.start, to);
+        while offset < bytes.end {
+            let mut value = load::<_, X>(simd, x + offset, half);
+            for link in links {
+                let operand = link.operand + (offset & link.moving);
+                let Some(basic) = link.basic else {
+                    value = call::<_, X>(simd, link, value, operand);
+                    continue;
+                };
+                if link.rounds {
+                    value = X::round(value);
+                }
+                value = basic.as_constant(
+                    #[inline(always)]
+                    |basic| match (link.reversed, link.moving) {
+                        (false, 0) => apply(basic, value, [X::load_half(simd, operand); LINES]),
+                        (false, _) => apply(basic, value, load::<_, X>(simd, operand, half)),
+                        (true, _) => apply(basic, load::<_, X>(simd, operand, half & link.moving), value),
+                    },
+                );
+            }
+            store::<_, X>(value, to);
+            (offset, to) = (offset + 2 * half, to + 2 * half);
+        }
+    })
+}
+
+type Value<S, T> = [Line<S, T>; LINES];
+
+#[inline(always)]
+fn apply<S: Level, T: Real>(basic: Basic, mut x: Value<S, T>, y: Value<S, T>) -> Value<S, T> {
+    for line in 0..LINES {
+        x[line] = x[line].zip(
+            y[line],
+            #[inline(always)]
+            |x, y| basic.apply(Num::<S, T>::new(x), Num::new(y)).0,
+        );
+    }
+    x
+}
+
+#[inline(always)]
+unsafe fn call<S: Level, X: Paired>(
+    simd: S,
+    link: &Link,
+    value: Value<S, X::Lane>,
+    operand: Address,
+) -> Value<S, X::Lane> {
+    let (mut buffer, len) = (MaybeUninit::<Value<S, X::Lane>>::uninit(), LINES * X::Lane::LANES);
+    let (buffer, other) =
+        (Input::run(Address::of(buffer.as_mut_ptr())), Input { start: operand, repeats: link.moving == 0 });
+    let (x, y) = if link.reversed { (other, buffer) } else { (buffer, other) };
+    // SAFETY: the buffer holds a block, which is whole chunks, and so does the operand.
+    unsafe {
+        store::<_, X>(value, buffer.start);
+        link.mapper.run(x, y, buffer.start, len, link.params);
+        load::<_, X>(simd, buffer.start, len / 2 * size_of::<X>())
+    }
+}
+
+/// Loads the halves of a block, which are `second` bytes apart.
+#[inline(always)]
+unsafe fn load<S: Level, X: Paired>(simd: S, from: Address, second: usize) -> Value<S, X::Lane> {
+    // SAFETY: the caller vouches for both.
+    let ([a, b], [c, d]) = unsafe { (X::load_pair(simd, from), X::load_pair(simd, from + second)) };
+    [a, b, c, d]
+}
+
+#[inline(always)]
+unsafe fn store<S: Level, X: Paired>([a, b, c, d]: Value<S, X::Lane>, to: Address) {
+    // SAFETY: the caller vouches for a block.
+    unsafe {
+        X::store_pair([a, b], to);
+        X::store_pair([c, d], to + 2 * X::Lane::LANES * size_of::<X>());
+    }
+}
+
+/// A float that is moved two lines at a time, in whatever order is fastest.
+trait Paired: Stored<Lane: Real> {
+    unsafe fn load_pair<S: Level>(simd: S, from: Address) -> [Line<S, Self::Lane>; 2];
+    unsafe fn store_pair<S: Level>(pair: [Line<S, Self::Lane>; 2], to: Address);
+
+    /// To the values that the dtype has.
+    #[inline(always)]
+    fn round<S: Level>(value: Value<S, Self::Lane>) -> Value<S, Self::Lane> {
+        value
+    }
+}
+
+macro_rules! whole {
+    ($($real:ty),+) => {$(
+        impl Paired for $real {
+            #[inline(always)]
+            unsafe fn load_pair<S: Level>(simd: S, from: Address) -> [Line<S, Self>; 2] {
+                // SAFETY: the caller vouches for two lines.
+                unsafe { [Self::load(simd, from), Self::load(simd, from + LINE)] }
+            }
+
+            #[inline(always)]
+            unsafe fn store_pair<S: Level>([first, second]: [Line<S, Self>; 2], to: Address) {
+                // SAFETY: the caller vouches for two lines.
+                unsafe { [first.store(to), second.store(to + LINE)] };
+            }
+        }
+    )+};
+}
+
+whole!(f32, f64);
+
+impl<H: Half> Paired for H {
+    #[inline(always)]
+    unsafe fn load_pair<S: Level>(simd: S, from: Address) -> [Line<S, f32>; 2] {
+        // SAFETY: the caller vouches for a chunk, which unpacks to two lines.
+        unsafe { f32::load_pair(simd, Address::of(&H::unpack(simd, &*from.cast()))) }
+    }
+
+    #[inline(always)]
+    unsafe fn store_pair<S: Level>(pair: [Line<S, f32>; 2], to: Address) {
+        let mut wide = [0.0; CHUNK];
+        // SAFETY: two lines are a chunk, for which the caller vouches.
+        unsafe {
+            f32::store_pair(pair, Address::of(wide.as_mut_ptr()));
+            H::repack(pair[0].simd(), &wide, &mut *to.cast());
+        }
+    }
+
+    #[inline(always)]
+    fn round<S: Level>(value: Value<S, f32>) -> Value<S, f32> {
+        let mut narrow = [H::default(); 2 * CHUNK];
+        let narrow = Address::of(narrow.as_mut_ptr());
+        // SAFETY: a block is two chunks.
+        unsafe {
+            store::<_, H>(value, narrow);
+            load::<_, H>(value[0].simd(), narrow, CHUNK * size_of::<H>())
+        }
+    }
+}
