@@ -237,9 +237,9 @@ impl<'a> Table<'a> {
                 listed::Rows::Even(first, x.row)
             } else {
                 let list = std::slice::from_raw_parts_mut(Tile::address(&mut list).cast(), rows.len() + MARGIN);
-                self.list(&x, rows, list);
+                self.list(&x, rows.clone(), list);
                 if self.is_narrow(lanes) {
-                    self.move_tail(list, x.end, &mut tail);
+                    self.move_tail(&mut list[..rows.len()], x.end, &mut tail);
                 }
                 listed::Rows::Listed(list.as_ptr(), self.misses_cache(lanes))
             };
