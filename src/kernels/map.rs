@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use super::Params;
 use super::basic::Basic;
-use super::simd::{Careful, Mode, dispatch};
+use super::simd::{Careful, Mode, Tame, dispatch};
 use crate::array::{Address, DType, Element};
 
 /// Elements that a kernel handles at once. It reads a chunk before it writes one, so z may be x or y.
@@ -29,11 +29,27 @@ pub trait Formula<X: Element>: Sized {
         None
     }
 
+    /// Whether x is in the range that the formula's functions need for their [`Tame`] forms.
+    #[inline(always)]
+    fn is_tame<M: Mode>(_x: X) -> bool {
+        false
+    }
+
     #[inline(always)]
     fn apply_chunk<M: Mode>(x: &[X; CHUNK], y: &[X; CHUNK], z: &mut [Self::Output; CHUNK], params: &Params) {
         if Self::apply_easy::<M>(x[0], y[0]).is_some() && y.iter().fold(true, |same, &other| same & (other == y[0])) {
             for lane in 0..CHUNK {
                 z[lane] = Self::apply_easy::<M>(x[lane], y[0]).unwrap_or_default();
+            }
+            return;
+        }
+        let mut tame = true;
+        for &x in x {
+            tame &= Self::is_tame::<M>(x);
+        }
+        if tame {
+            for lane in 0..CHUNK {
+                z[lane] = Self::apply::<Tame<M>>(x[lane], y[lane], params);
             }
             return;
         }

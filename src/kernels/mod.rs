@@ -15,4 +15,5 @@ pub mod simd;
 pub mod strided;
 mod transpose;
 
+pub use math::{TAME_EXP, TAME_SIGMOID};
 pub use params::Params;

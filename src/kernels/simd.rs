@@ -92,6 +92,16 @@ pub trait Mode: Copy {
     const FMA: bool;
     /// Whether to take any time over getting every argument right.
     const CAREFUL: bool = false;
+    /// Whether the arguments are known to be tame, so that handling the others can be left out. The bits stay the same.
+    const TAME: bool = false;
+}
+
+#[derive(Clone, Copy)]
+pub struct Tame<M>(M);
+
+impl<M: Mode> Mode for Tame<M> {
+    const FMA: bool = M::FMA;
+    const TAME: bool = true;
 }
 
 /// A SIMD level that we compile for.

@@ -2,8 +2,10 @@
 //!
 //! A formula is `|x|`, `|x, y|` or `|x, y, e|` and an expression. Operands are [`Num`]s, so float literals take
 //! their type and integers wrap. `e` holds the extra parameters. A clause `when y is ..` may add a cheaper formula
-//! with the same results. The macro's name says which types it is compiled for; the engine casts other dtypes to the
-//! nearest of them. An `everyday` formula gets kernels of its own for half floats, which spares them those casts.
+//! with the same results, and `tame if ..` says when its functions may skip their range checks.
+//!
+//! The macro's name says which types it is compiled for; the engine casts other dtypes to the nearest of them. An
+//! `everyday` formula gets kernels of its own for half floats, which spares them those casts.
 
 use std::marker::PhantomData;
 
@@ -64,7 +66,8 @@ impl Outcome<Bool> for bool {
 
 macro_rules! formula {
     ($Class:ident, $types:ident, $promote:ident, $Output:ty, $cost:literal, $mended:literal, $([$H:ident $(, $basic:expr)?],)?
-     |$x:pat_param $(, $y:pat_param $(, $e:pat_param)?)?| $body:expr $(, when y is $easy_y:literal: |$easy_x:ident| $easy:expr)?) => {{
+     |$x:pat_param $(, $y:pat_param $(, $e:pat_param)?)?| $body:expr $(, when y is $easy_y:literal: |$easy_x:ident| $easy:expr)?
+     $(, tame if |$tame_x:ident| $tame:expr)?) => {{
         #[allow(unused_imports)]
         use $crate::kernels::number::{Integer, Num, Number, Real};
         use $crate::kernels::{map, simd};
@@ -86,6 +89,12 @@ macro_rules! formula {
             fn apply_easy<M: simd::Mode>(x: T, y: T) -> Option<$Output> {
                 let $easy_x = Num::<M, T>::new(x);
                 if Num::<M, T>::new(y) == $easy_y { Some($easy.0) } else { None }
+            })?
+
+            $(#[inline(always)]
+            fn is_tame<M: simd::Mode>(x: T) -> bool {
+                let $tame_x = Num::<M, T>::new(x);
+                $tame
             })?
         }
         let mapper = |dtype: $crate::array::DType| {

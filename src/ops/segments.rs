@@ -21,8 +21,9 @@ pub enum SegmentReducer {
 }
 
 finish!(MeanAlone: Real, |[mean, _], _, _| mean);
-finish!(LogOfSum: Real, |[largest, sum, _], _, _| largest + sum.ln());
-finish!(LogOfMean: Real, |[largest, sum, count], _, _| largest + (sum / count.max(1.0)).ln());
+// A sum is at least 1, unless the largest element is not finite.
+finish!(LogOfSum: Real, |[largest, sum, _], _, _| largest + sum.max(1.0).ln());
+finish!(LogOfMean: Real, |[largest, sum, count], _, _| largest + (sum.max(1.0) / count.max(1.0)).ln());
 
 pub struct SegmentKernels {
     /// For evenly spaced rows, and for merging and finishing any states.

@@ -6,6 +6,7 @@ use super::formula::{angles, basic, numbers, reals, tests};
 use super::{Extra, Kernels, table};
 use crate::kernels::number::{Num, Real};
 use crate::kernels::simd::Mode;
+use crate::kernels::{TAME_EXP, TAME_SIGMOID};
 
 const SELU_SCALE: f64 = 1.050_700_987_355_480_5;
 const SELU_ALPHA: f64 = 1.673_263_242_354_377_2;
@@ -59,12 +60,12 @@ table! {
     StabilizeFP16: TransformStrict 20 => reals!(|x| if x <= 0.0 { (1.0 / 16384.0).into() } else { x });
     CubeDerivative: TransformStrict 21 => reals!(|x| 3.0 * x * x);
     Cosine: TransformStrict 22 => angles!(|x| x.cos());
-    Exp: TransformStrict 23 => reals!(everyday |x| x.exp());
-    Log: TransformStrict 24 => reals!(|x| x.ln());
+    Exp: TransformStrict 23 => reals!(everyday |x| x.exp(), tame if |x| x.abs() < TAME_EXP);
+    Log: TransformStrict 24 => reals!(everyday |x| x.ln(), tame if |x| (x > 1e-30) & (x < 1e30));
     SetRange: TransformStrict 25 => ClipByValue.kernels, Extra::values(2);
-    Sigmoid: TransformStrict 26 => reals!(everyday |x| x.sigmoid());
+    Sigmoid: TransformStrict 26 => reals!(everyday |x| x.sigmoid(), tame if |x| x.abs() < TAME_SIGMOID);
     Sin: TransformStrict 27 => angles!(|x| x.sin());
-    SoftPlus: TransformStrict 28 => reals!(|x| x.softplus());
+    SoftPlus: TransformStrict 28 => reals!(|x| x.softplus(), tame if |x| x.abs() < TAME_EXP);
     Tanh: TransformStrict 29 => reals!(everyday |x| x.tanh());
     ACos: TransformStrict 30 => reals!(|x| ((1.0 - x) * (1.0 + x)).sqrt().atan2(x));
     ASin: TransformStrict 31 => reals!(|x| x.atan2(((1.0 - x) * (1.0 + x)).sqrt()));
@@ -81,7 +82,7 @@ table! {
     Cosh: TransformStrict 40 => reals!(|x| x.cosh());
     Tan: TransformStrict 41 => angles!(|x| x.sin() / x.cos());
     SELU: TransformStrict 42 => reals!(|x| if x > 0.0 { SELU_SCALE * x } else { SELU_SCALE * SELU_ALPHA * x.exp_m1() });
-    Swish: TransformStrict 43 => reals!(everyday |x| gated(x, x.sigmoid()));
+    Swish: TransformStrict 43 => reals!(everyday |x| gated(x, x.sigmoid()), tame if |x| x.abs() < TAME_SIGMOID);
     Log1p: TransformStrict 44 => reals!(|x| x.ln_1p());
     Erf: TransformStrict 45 => reals!(|x| x.erf());
     ACosh: TransformStrict 46 => reals!(|x| x.acosh());
@@ -129,7 +130,7 @@ fn cube<M: Mode, T: Real>(x: Num<M, T>) -> Num<M, T> {
 /// `x * gate`, for a gate that vanishes faster than x falls to minus infinity.
 #[inline(always)]
 fn gated<M: Mode, T: Real>(x: Num<M, T>, gate: Num<M, T>) -> Num<M, T> {
-    x.max(Num::new(num_traits::Float::min_value())) * gate
+    gate * if M::TAME { x } else { x.max(Num::new(num_traits::Float::min_value())) }
 }
 
 #[inline(always)]

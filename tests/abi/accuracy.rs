@@ -111,10 +111,22 @@ fn within_2_ulp_over_the_whole_range() {
 #[test]
 fn a_result_does_not_depend_on_its_neighbours_or_its_place() {
     cases_of(pairs([F32, F64], FUNCTIONS.map(|function| function.0)), 1, |r, &(dtype, name)| {
-        let values = r.list(500, |r| r.uniform(-9.0, 9.0));
+        let (least, reach) = (if name == "Log" { 0.0 } else { -1.0 }, [9.0, 15.0, 80.0]);
+        let values = reach.map(|reach| r.list(5000, |r| reach * r.uniform(least, 1.0))).concat();
         let mixed: Vec<f64> = values.iter().flat_map(|&v| [r.pick(&[1e30, f64::NAN, -1e-40]), v, v]).collect();
         let among_others = apply(name, &vector(dtype, &mixed));
         vector(dtype, &apply(name, &vector(dtype, &values))).assert_is(among_others.into_iter().skip(1).step_by(3));
+    });
+}
+
+#[test]
+fn erfc_is_within_8_ulp() {
+    cases_of([F32, F64], 1, |r, &dtype| {
+        let x = vector(dtype, &r.list(100_000, |r| r.pick(&[1.0, 6.0, 30.0]) * r.uniform(-1.0, 1.0)));
+        for (x, got) in x.reals().into_iter().zip(apply("Erfc", &x)) {
+            let want = libm::erfc(x);
+            assert!((got - want).abs() <= 8.0 * ulp(dtype, want), "Erfc({x}) is {got:e}, not {want:e}");
+        }
     });
 }
 

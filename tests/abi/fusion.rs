@@ -243,3 +243,24 @@ fn a_bad_step_is_named() {
     refused(raw(&NdxStep { family: 21, ..abs().raw() }, 1), BAD_PARAMS, &["21"], &[&z]);
     refused(raw(&NdxStep { dtype: 99, ..abs().raw() }, 1), BAD_ARGUMENTS, &["99"], &[&z]);
 }
+
+/// Steps that keep a float dtype run in registers, in blocks, with tiles for at most a few broadcast operands.
+#[test]
+fn chains_of_cheap_float_steps_on_many_blocks() {
+    let cheap = ["Add", "Subtract", "Multiply", "Divide", "RELU", "LeakyRELU", "Abs", "Neg", "Square", "OneMinus"];
+    let called = ["MaxPairwise", "Sigmoid", "Axpy"];
+    let ops = named(&[TransformSame, TransformStrict, Scalar, Pairwise], &[&cheap[..], &called].concat());
+    cases_of(FLOATS, 40, |r, &dtype| {
+        let shape = [r.range(1..=90), r.pick(&[1, 3, 47, 64, 700])];
+        let mut steps = vec![];
+        let x = r.input_of(dtype, &shape, |r| if r.one_in(30) { dtype.decode(r.bits()) } else { r.tame(dtype) });
+        let value = (0..r.range(2..=12)).fold(x.copy(), |value, _| {
+            steps.push(Step { dtype: None, ..random_step(r, &ops, &value) });
+            steps[steps.len() - 1].unfused(&value, WHOLE)
+        });
+        check_map(r, &steps, &x, &value);
+        let in_place = x.copy();
+        fused(&steps, &in_place, &in_place, WHOLE).unwrap();
+        in_place.assert_is(value.values());
+    });
+}

@@ -99,6 +99,20 @@ fn gather_sums_the_padding_rows() {
     cases_of(NUMERIC, 30, |r, &dtype| check_gather(r, dtype));
 }
 
+#[test]
+fn gather_of_many_short_sequences() {
+    cases_of(pairs([1, 3], [2, 11]), 1, |r, &(width, columns)| {
+        let lengths = r.list(20_000, |r| 2 * width + r.below(3));
+        // Each element is its row's place in its sequence.
+        let places = lengths.iter().flat_map(|&length| (0..length * columns).map(|index| index / columns));
+        let x = Array::blank(I32, &[lengths.iter().sum(), columns]).holding(places);
+        let listed = Some(integer_vector(r, &lengths, 0));
+        let sums = gather(r, &x, &listed, (width as i32, width as i32)).unwrap();
+        sums[0].assert_is(vec![lengths.len() * (0..width).sum::<usize>(); columns]);
+        sums[1].assert_is(vec![lengths.iter().flat_map(|&length| length - width..length).sum::<usize>(); columns]);
+    });
+}
+
 pub fn check_pad_empty(r: &mut Random, dtype: Dtype) {
     let (rows, row) = random_rows(r, dtype);
     let lengths = ragged_lengths(r, rows, 0);

@@ -197,6 +197,47 @@ fn a_giant_segment_among_small_ones_at_every_thread_count() {
     });
 }
 
+#[test]
+fn every_row_width_in_short_and_long_segments() {
+    cases_of(pairs([F16, F32, F64, I8], (1..=72).chain([129, 263, 1027, 2050])), 1, |r, &(dtype, width)| {
+        let (kind, reducer) = (r.pick(&KINDS), r.pick(&[SUM, MEAN, MAX]));
+        let lengths = [r.list(12, |r| r.below(6)), vec![r.range(1..=20_000 / width)]].concat();
+        let lengths = r.shuffled(lengths);
+        check(r, kind, reducer, dtype, &[width], &lengths);
+    });
+}
+
+#[test]
+fn thousands_of_segments_of_which_many_are_empty() {
+    cases_of(pairs(KINDS, [1, 3, 9]), 1, |r, &(kind, width)| {
+        let lengths = [vec![0; 1500], r.list(3000, |r| r.below(3)), vec![0; 2100], vec![2]].concat();
+        check(r, kind, MAX, F32, &[width], &lengths);
+    });
+}
+
+#[test]
+fn a_mean_survives_a_sum_that_overflows() {
+    cases_of(pairs(KINDS, [1, 3, 21]), 1, |r, &(kind, width)| {
+        let (lengths, large) = ([4, 1, 8, 512], 2f64.powi(127));
+        let x = Array::blank(F32, &[525, width]).holding(vec![large; 525 * width]);
+        let z = Source::random(r, kind, 525, &lengths).0.run(r, MEAN, &x).unwrap();
+        let means: Vec<f64> = z.reals().into_iter().filter(|&mean| mean != 0.0).collect();
+        assert!(means.len() >= 3 * width && means.iter().all(|mean| (mean / large - 1.0).abs() < 1e-5), "{z:?}");
+    });
+}
+
+#[test]
+fn logsumexp_of_infinities_and_nan() {
+    let (infinity, nan) = (f64::INFINITY, f64::NAN);
+    let cases = [(-infinity, -infinity, -infinity), (-infinity, 3.0, 3.0), (1.0, infinity, infinity), (1.0, nan, nan)];
+    cases_of(pairs(cases, pairs([2, 100_000], [1, 9])), 1, |r, &((most, one, expected), (rows, width))| {
+        let odd = r.below(rows);
+        let values = (0..rows * width).map(|index| if index / width == odd { one } else { most });
+        let x = Array::blank(F32, &[rows, width]).holding(values);
+        Lengths(ints(&[rows as i32])).run(r, LOGSUMEXP, &x).unwrap().assert_is(vec![expected; width]);
+    });
+}
+
 pub fn gradient(reducer: i32, [x, y, dy, ids]: [&Array; 4], dx: &Array) -> Outcome {
     ndx!(ndx_sortedSegmentRangeGradient(reducer, A(x), A(y), A(dy), A(ids), A(dx)))
 }

@@ -8,6 +8,11 @@ use super::{Split, polynomials};
 use crate::kernels::number::{Num, Number, Real, inlined};
 use crate::kernels::simd::Mode;
 
+/// Below this size, exp is a normal number.
+pub const TAME_EXP: f64 = 80.0;
+/// Below this size, 1 plus the power of two that is nearest to exp is exact.
+pub const TAME_SIGMOID: f64 = 15.0;
+
 impl<M: Mode, T: Real> Num<M, T> {
     inlined! {
         /// ln 2, in a part whose multiples by an exponent are exact, and the rest.
@@ -33,8 +38,20 @@ impl<M: Mode, T: Real> Num<M, T> {
             x.exp_rest(multiple).mul_add(first, first) * Self::of_exponent(exponents.minus(half))
         }
 
+        /// For a result that is a normal number.
+        fn normal_exp(self) -> Self {
+            let (multiple, exponent) = self.nearest_multiple(LOG2_E, Self::BIAS);
+            let power = Self::of_exponent(exponent);
+            self.exp_rest(multiple).mul_add(power, power)
+        }
+
         pub fn exp(self) -> Self {
-            self.scaled_exp(0)
+            if M::TAME { self.normal_exp() } else { self.scaled_exp(0) }
+        }
+
+        /// For terms of a sum that is at least 1. What is too small to matter there, or NaN, gives something tiny.
+        pub fn exp_of_negative(self) -> Self {
+            if self > -TAME_EXP { self } else { (-TAME_EXP).into() }.normal_exp()
         }
 
         /// `(exp(self) - 1) / 2`, halved so that the power of two cannot overflow.
@@ -57,13 +74,13 @@ impl<M: Mode, T: Real> Num<M, T> {
 
         pub fn sigmoid(self) -> Self {
             // The power of two is built too large, so that a product can take it among the subnormals.
-            const EXCESS: i64 = 60;
-            let x = self.max(Self::by_width(-110.0, -750.0)).min(40.0);
-            let (multiple, exponent) = x.nearest_multiple(LOG2_E, Self::BIAS + EXCESS);
-            let power = Self::of_exponent(exponent) * (1.0 / (1u64 << EXCESS) as f64);
+            let (x, excess) = if M::TAME { (self, 0) } else { (self.max(Self::by_width(-110.0, -750.0)).min(40.0), 60) };
+            let (multiple, exponent) = x.nearest_multiple(LOG2_E, Self::BIAS + excess);
+            let power = Self::of_exponent(exponent) * (1.0 / (1u64 << excess) as f64);
             // This is 1 / (1 + exp(-x)) with both parts scaled, and a divisor that is rounded just once.
             let Split(sum, lost) = Split::sum(1.0.into(), power);
-            power / (sum + ((-x).exp_rest(-multiple) + lost))
+            let rest = (-x).exp_rest(-multiple);
+            power / (sum + if M::TAME { rest } else { rest + lost })
         }
 
         pub fn tanh(self) -> Self {

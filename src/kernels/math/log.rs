@@ -13,7 +13,7 @@ impl<M: Mode, T: Real> Num<M, T> {
         /// `ln(self) + addend`, for an addend too small to change the result's leading bits.
         fn ln_plus(self, addend: Self) -> Self {
             let (mantissa, unit) = (T::MANTISSA as usize, Self::from((1u64 << T::MANTISSA) as f64));
-            let subnormal = self.0 < T::min_positive_value();
+            let subnormal = !M::TAME && self.0 < T::min_positive_value();
             let bits = if subnormal { self * unit } else { self }.0.bits();
             // self = 2^k * (1 + f), with 1 + f between the square roots of 1/2 and 2.
             let lowest = Self::from(FRAC_1_SQRT_2).0.bits();
@@ -27,7 +27,7 @@ impl<M: Mode, T: Real> Num<M, T> {
             let series = s.square().mul_add(s.square().polynomial(&polynomials::LN), half_square);
             let result = k.mul_add(high, f - (half_square - s.mul_add(series, k.mul_add(low, addend))));
             let unusual = if self == 0.0 { f64::NEG_INFINITY.into() } else if self < 0.0 { Self::nan() } else { self };
-            if (self > 0.0) & (self < f64::INFINITY) { result } else { unusual }
+            if M::TAME | ((self > 0.0) & (self < f64::INFINITY)) { result } else { unusual }
         }
 
         pub fn ln(self) -> Self {

@@ -9,6 +9,7 @@ mod special;
 mod trig;
 
 pub use division::{fmod, remainder};
+pub use exp::{TAME_EXP, TAME_SIGMOID};
 pub use log::pow;
 use num_traits::Float;
 

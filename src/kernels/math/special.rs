@@ -8,14 +8,23 @@ use crate::kernels::simd::Mode;
 
 impl<M: Mode, T: Real> Num<M, T> {
     inlined! {
+        /// For `|self| < 1`.
+        fn small_erf(self) -> Self {
+            self.mul_add(self.square().polynomial(&polynomials::ERF_NEAR), self)
+        }
+
         pub fn erf(self) -> Self {
-            let near = self.mul_add(self.square().polynomial(&polynomials::ERF_NEAR), self);
-            let far = 1.0 - (self.abs().min(Self::by_width(4.0, 6.0)) - 1.0).polynomial(&polynomials::ERF_FAR).exp();
-            if self.abs() < 1.0 { near } else { far.copysign(self) }
+            let far = 1.0 - (self.abs().min(Self::by_width(4.0, 6.0)) - 1.0).polynomial(&polynomials::ERF_FAR).exp_of_negative();
+            if self.abs() >= 1.0 { far.copysign(self) } else { self.small_erf() }
         }
 
         pub fn erfc(self) -> Self {
-            self.through_f64(libm::erfc)
+            let x = self.abs().min(Self::by_width(10.5, 28.0));
+            let scale = 1.0 / (x + 4.0);
+            let scaled = ((x - 4.0) * scale).polynomial(&polynomials::ERFC) * scale;
+            // What rounding takes from the square would otherwise be magnified by the exponential.
+            let far = scaled.mul_add(x.square().minus_product(x, x), scaled) * (-x.square()).exp();
+            if x < 0.5 { 1.0 - self.small_erf() } else if self < 0.0 { 2.0 - far } else { far }
         }
 
         /// The regularised lower and upper incomplete gamma functions with this shape.

@@ -86,13 +86,12 @@ impl<T: Lane> Finish<T, 2> for Found {
 pub struct LogSumExp;
 
 impl LogSumExp {
-    /// `exp(x - largest)`, except that an infinite `largest` is not subtracted, which would give NaN.
+    /// `exp(x - largest)`. If `largest` is not finite, it is the result, and the sum does not matter.
     #[inline(always)]
     fn weight<S: Level, T: Real>(x: Line<S, T>, largest: Line<S, T>) -> Line<S, T> {
-        let base = largest.abs().below(x.like(T::HIGHEST)) & largest;
-        (x - base).map(
+        (x - largest).map(
             #[inline(always)]
-            |x| Num::<S, T>::new(x).exp().0,
+            |x| Num::<S, T>::new(x).exp_of_negative().0,
         )
     }
 }
