@@ -57,6 +57,12 @@ pub fn threads_for(work: usize) -> usize {
     if work < 2 * WORK_PER_THREAD { 1 } else { threads().min(work / WORK_PER_THREAD) }
 }
 
+/// How many parts to cut work into, where the results depend on that and so the threads must have no say. It is at most
+/// `wanted`, and a few are a power of two, which most counts of threads share evenly.
+pub fn even_parts(wanted: usize) -> usize {
+    if wanted < 64 { 1 << wanted.max(1).ilog2() } else { wanted }
+}
+
 /// Calls `task` once for each of `0..tasks`, which together stream about `work` bytes.
 #[inline]
 pub fn for_each(tasks: usize, work: usize, task: impl Fn(usize) + Sync) {

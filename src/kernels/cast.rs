@@ -64,16 +64,30 @@ unsafe fn convert<X: Widen, Z: Narrow>(chunks: &Chunks) {
 pub const fn half_mapper<F: Formula<f32, Output: HalfResult<H>>, H: Half>(cost: u8) -> Mapper {
     #[inline(always)]
     unsafe fn apply<S: Level, F: Formula<f32, Output: HalfResult<H>>, H: Half>(simd: S, chunks: &Chunks) {
+        let compute = std::convert::identity(
+            #[inline(always)]
+            |x: &[H; CHUNK], y: &[f32; CHUNK], z: &mut _, params: &Params| {
+                let mut results = [F::Output::default(); CHUNK];
+                F::apply_chunk::<S>(&F::Output::read(simd, x), y, &mut results, params);
+                F::Output::write(simd, &results, z);
+            },
+        );
         // SAFETY: the mapper was made for these types.
         unsafe {
-            chunks.each(
-                #[inline(always)]
-                |x, y, z, params| {
-                    let mut results = [F::Output::default(); CHUNK];
-                    F::apply_chunk::<S>(&F::Output::read(simd, x), &F::Output::read(simd, y), &mut results, params);
-                    F::Output::write(simd, &results, z);
-                },
-            );
+            match chunks.constant::<H>().filter(|_| F::PAIRED) {
+                // Widening is much of the work, so a scalar is widened only once.
+                Some(y) => {
+                    let y = F::Output::read(simd, &y);
+                    chunks.each(
+                        #[inline(always)]
+                        |x, _, z, params| compute(x, &y, z, params),
+                    );
+                }
+                None => chunks.each(
+                    #[inline(always)]
+                    |x, y, z, params| compute(x, &F::Output::read(simd, y), z, params),
+                ),
+            }
         }
     }
     // SAFETY: passed on from the mapper's caller.

@@ -218,6 +218,10 @@ unsafe fn fill<T: Copy>(outer: Axis, len: usize, from: Address, to: Address) {
         match len {
             2 if packed => repeat::<T, 2>(outer.count, from, to),
             3 if packed => repeat::<T, 3>(outer.count, from, to),
+            4 if packed => repeat::<T, 4>(outer.count, from, to),
+            5 if packed => repeat::<T, 5>(outer.count, from, to),
+            6 if packed => repeat::<T, 6>(outer.count, from, to),
+            7 if packed => repeat::<T, 7>(outer.count, from, to),
             ..4 => pieces::<T, 2>(outer, len, from, to),
             4..8 => pieces::<T, 4>(outer, len, from, to),
             8..16 => pieces::<T, 8>(outer, len, from, to),

@@ -18,6 +18,8 @@ pub trait Formula<X: Element>: Sized {
     type Output: Element;
     /// Whether the vector form gives up on rare arguments by returning NaN, for the [`Careful`] form to redo.
     const MENDED: bool = false;
+    /// Whether it may read y.
+    const PAIRED: bool;
     const BASIC: Option<Basic> = None;
 
     /// Must be branch-free, so that it vectorises.
@@ -110,6 +112,16 @@ pub struct Chunks<'a> {
 }
 
 impl Chunks<'_> {
+    /// The chunk of y, if that is the same all along.
+    ///
+    /// # Safety
+    /// y has this element type.
+    #[inline(always)]
+    pub unsafe fn constant<X: Element>(&self) -> Option<[X; CHUNK]> {
+        // SAFETY: an input that repeats is one whole chunk of one value.
+        if self.y.repeats { Some([unsafe { self.y.start.cast::<X>().read() }; CHUNK]) } else { None }
+    }
+
     /// Calls `compute` on copies of each chunk of x and y.
     ///
     /// # Safety

@@ -75,6 +75,7 @@ macro_rules! formula {
         impl<T: $Class> map::Formula<T> for This {
             type Output = $Output;
             const MENDED: bool = $mended;
+            const PAIRED: bool = !stringify!($($y)?).is_empty();
             $($(const BASIC: Option<$crate::kernels::basic::Basic> = Some($basic);)?)?
 
             #[inline(always)]

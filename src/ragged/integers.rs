@@ -64,6 +64,9 @@ impl<'a> Integers<'a> {
 
     #[inline(never)]
     pub fn get(&self, index: usize) -> i128 {
+        if self.view.dtype == DType::I32 {
+            return self.with(index..index + 1, |values: &[i32]| values[0].into());
+        }
         let value: i64 = self.with(index..index + 1, |values| values[0]);
         if self.view.dtype == DType::U64 { (value as u64).into() } else { value.into() }
     }

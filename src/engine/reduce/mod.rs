@@ -77,7 +77,7 @@ impl<'a> Reduce<'a> {
         let work = x.len.saturating_mul(reducer.lane_size * reducer.planes.min(3) * operands + chain::cost(before));
         let pitch = kept.iter().map(|each| each.block).product::<usize>() * reducer.lane_size;
         let part_work = PART_BYTES.max(64 * pitch * reducer.planes);
-        let parts = (MAX_PARTS / panels).min(work / panels / part_work).min(blocks).max(1);
+        let parts = pool::even_parts((MAX_PARTS / panels).min(work / panels / part_work).min(blocks));
         let split_panels = if parts > 1 { panels } else { 0 };
         // A line of its own for each part, so that threads do not share any.
         let pitch = pitch.next_multiple_of(LINE);

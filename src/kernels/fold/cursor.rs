@@ -56,7 +56,7 @@ impl<'a, S: Level, X: Stored> Cursor<'a, S, X> {
 
 #[cold]
 #[inline(never)]
-fn copy_tail(from: Address, end: Address, copy: &mut std::mem::MaybeUninit<[u64; LINE / 8]>) -> Address {
+pub fn copy_tail(from: Address, end: Address, copy: &mut std::mem::MaybeUninit<[u64; LINE / 8]>) -> Address {
     let copy = Address::of(copy.write([0; LINE / 8]).as_mut_ptr());
     // SAFETY: `from..end` can be read, and is shorter than a line.
     unsafe { copy.cast::<u8>().copy_from_nonoverlapping(from.cast(), end.value() - from.value()) };

@@ -3,17 +3,19 @@
 //! Such rows are short more often than not, so they are read in half lines, of which the last overlaps the one before.
 //! Nothing then touches a cache line that the row does not.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use super::Monoid;
+use super::cursor::copy_tail;
+use super::{Monoid, Source};
 use crate::array::Address;
 use crate::kernels::line::{LINE, Lane, Line, Stored};
 use crate::kernels::simd::{Level, dispatch, prefetch};
 
-/// Bytes of lanes in a half line. Narrower rows are read, and their results written, up to this far.
+/// Bytes of lanes in a half line. The results of narrower rows are written up to this far.
 pub const HALF: usize = LINE / 2;
-/// How many addresses a list has beyond those of its segments. They are only prefetched.
-pub const MARGIN: usize = 48;
+/// The furthest that picked rows are prefetched, in rows.
+pub const MAX_AHEAD: usize = 48;
 /// The most half lines that are combined in one pass over the rows.
 const ABREAST: usize = 8;
 /// About how far ahead scattered rows are prefetched.
@@ -33,18 +35,14 @@ pub trait Accumulate<T: Lane> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Rows {
-    /// The first, and the bytes from each to the next.
-    Even(Address, isize),
-    /// The address of each, and whether they are likely to be out of the cache.
-    Listed(*const Address, bool),
-}
-
-#[derive(Clone, Copy)]
 pub struct Listing<'a> {
-    /// Segment `s` is rows `bounds[s]..bounds[s + 1]`. The rows and weights begin at `bounds[0]`.
+    /// Segment `s` is rows `bounds[s]..bounds[s + 1]`. The rows, picks and weights begin at `bounds[0]`.
     pub bounds: &'a [usize],
-    pub rows: Rows,
+    pub x: Source,
+    /// Which rows of x those are, if not the first in order. Any more than the segments have are only prefetched.
+    pub picks: Option<&'a [i64]>,
+    /// Whether to prefetch, and without picks, how many bytes ahead.
+    pub ahead: Option<isize>,
     pub weights: Address,
     pub lanes: usize,
     /// Where the first segment's results go, and the bytes from there to the next one's.
@@ -53,7 +51,7 @@ pub struct Listing<'a> {
 }
 
 /// # Safety
-/// The rows can be read as `X`, a list has its margin, and the results can be written.
+/// The rows exist and hold `X`, and the results can be written.
 pub unsafe fn accumulate<A: Accumulate<X::Lane>, X: Stored>(listing: &Listing) {
     let halves = listing.lanes.div_ceil(X::Lane::LANES / 2);
     // SAFETY: passed on from the caller. Passes of equal width share one kernel, and overlap as little as they can.
@@ -111,20 +109,26 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored> Kernel<'_, S, A, X> {
     #[inline(always)]
     unsafe fn segments<const N: usize>(&self) -> Line<S, X::Lane> {
         let (Listing { bounds, lanes, mut to, pitch, .. }, half) = (self.listing, X::Lane::LANES / 2);
-        let ahead = (PREFETCH_BYTES / (lanes * size_of::<X>() + LINE)).clamp(2, MARGIN);
+        let ahead = (PREFETCH_BYTES / (lanes * size_of::<X>() + LINE)).clamp(2, MAX_AHEAD);
         let mut doubt = Line::splat(self.simd, X::Lane::default());
         for bounds in bounds.windows(2) {
             let rows = self.rows_of(bounds);
             let mut pass = Pass { column: 0, last: ((N - 1) * half).min(lanes.max(half) - half) };
             loop {
                 let mut totals = [Line::splat(self.simd, A::Monoid::identity()); N];
-                // SAFETY: passed on from the caller. The rows ahead are within the margin.
+                // SAFETY: passed on from the caller.
                 unsafe {
                     for row in rows.clone() {
-                        if let Rows::Listed(list, true) = self.listing.rows {
-                            self.prefetch::<N>(*list.add(row + ahead), pass);
-                        }
                         let start = self.locate(row);
+                        match (self.listing.ahead, self.listing.picks) {
+                            (Some(bytes), None) if N > 2 => self.prefetch::<N>(start.offset(bytes), pass),
+                            (Some(_), Some(picks)) if row + ahead < picks.len() => {
+                                self.prefetch::<N>(self.locate(row + ahead), pass)
+                            }
+                            _ => {}
+                        }
+                        let mut copy = MaybeUninit::uninit();
+                        let start = if N == 1 { self.within(start, &mut copy) } else { start };
                         for (index, total) in totals.iter_mut().enumerate() {
                             *total =
                                 A::Monoid::combine(*total, self.term(row, start, pass.column::<X::Lane, N>(index)));
@@ -161,10 +165,19 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored> Kernel<'_, S, A, X> {
 
     #[inline(always)]
     unsafe fn locate(&self, row: usize) -> Address {
-        match self.listing.rows {
-            Rows::Even(start, pitch) => start.step(row, pitch),
-            // SAFETY: the caller vouches for the row.
-            Rows::Listed(list, _) => unsafe { *list.add(row) },
+        // SAFETY: the caller vouches for the row.
+        let row = self.listing.picks.map_or(row, |picks| unsafe { *picks.get_unchecked(row) } as usize);
+        self.listing.x.start.step(row, self.listing.x.row)
+    }
+
+    /// A row of which half a line can be read: itself, or a padded copy if it is narrow and at the very end of x.
+    #[inline(always)]
+    fn within(&self, row: Address, copy: &mut MaybeUninit<[u64; LINE / 8]>) -> Address {
+        let end = self.listing.x.end;
+        if row <= end.offset(-((X::Lane::LANES / 2 * size_of::<X>()) as isize)) {
+            row
+        } else {
+            copy_tail(row, end, copy)
         }
     }
 
@@ -193,7 +206,9 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored> Kernel<'_, S, A, X> {
                     if mend.any() {
                         let mut sum = average.like(X::Lane::default());
                         for row in rows {
-                            sum = sum + A::share(self.term(row, self.locate(row), column), count);
+                            let mut copy = MaybeUninit::uninit();
+                            let start = self.within(self.locate(row), &mut copy);
+                            sum = sum + A::share(self.term(row, start, column), count);
                         }
                         mend.select(sum, average).store_half(result);
                     }

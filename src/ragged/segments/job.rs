@@ -18,7 +18,7 @@ use crate::kernels::line::LINE;
 use crate::kernels::{Params, cast, copy};
 
 const MAX_TASKS: usize = 64;
-const PART_BYTES: usize = 128 << 10;
+const PART_BYTES: usize = 192 << 10;
 
 /// What an empty segment gives.
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ impl<'a> Job<'a> {
         let lanes = table.width.clamp(1, table.most_lanes());
         let (panels, row_bytes) = (if z.len == 0 { 0 } else { table.width.div_ceil(lanes) }, lanes * reducer.lane_size);
         let row_work = (row_bytes + 16) * reducer.planes;
-        let parts = (MAX_TASKS / panels.max(1)).min(rows / (PART_BYTES / row_work).max(32)).max(1);
+        let parts = pool::even_parts((MAX_TASKS / panels.max(1)).min(rows / (PART_BYTES / row_work).max(32)));
         let pitch = if parts > 1 { row_bytes.next_multiple_of(LINE) } else { 0 };
         let tasks = arena.try_slice(panels * parts, |index| {
             let (first, length, column) = (index % parts, rows.div_ceil(parts), index / parts * lanes);

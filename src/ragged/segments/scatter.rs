@@ -67,9 +67,8 @@ impl Scatter<'_> {
     ) -> Result {
         let (Rows { count, width, .. }, arena, x) = (self.rows, self.arena, Linear::new(self.x, self.arena)?);
         let (ids, pitch) = (self.ids, if width <= 2 { width } else { width.next_multiple_of(scatter::ABREAST) });
-        let parts = (count / (PART_ELEMENTS / width).max(16 * self.segments)).clamp(1, MAX_PARTS);
-        // A power of two divides evenly among most counts of threads.
-        let length = count.div_ceil(1 << parts.ilog2());
+        let parts = pool::even_parts((count / (PART_ELEMENTS / width).max(16 * self.segments)).min(MAX_PARTS));
+        let length = count.div_ceil(parts);
         // One more row takes in the rows that are dropped.
         let tables = arena.try_slice(count.div_ceil(length), |part| {
             Ok((

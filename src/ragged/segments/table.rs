@@ -7,18 +7,17 @@ use crate::engine::block::{self, CACHED_BYTES, MAX_ROWS};
 use crate::engine::linear::Linear;
 use crate::engine::{TILE, Tile};
 use crate::error::Result;
-use crate::kernels::fold::listed::{self, HALF, Listing, MARGIN};
+use crate::kernels::fold::listed::{HALF, Listing, MAX_AHEAD};
 use crate::kernels::fold::{Block, Reducer, Source, States};
 use crate::kernels::line::LINE;
-use crate::kernels::simd::dispatch;
 use crate::kernels::{Params, copy};
 use crate::ops::{SegmentKernels, SegmentReducer};
 use crate::ragged::integers::{BATCH, Integers};
 use crate::ragged::lengths::Lengths;
 use crate::ragged::rows::Rows;
 
-/// The most rows that are listed at once.
-const LISTED_ROWS: usize = BATCH - MARGIN;
+/// The most rows that are picked at once.
+const PICKED_ROWS: usize = BATCH - MAX_AHEAD;
 /// A table of this size is probably in a cache.
 const NEAR_BYTES: usize = 4 << 20;
 
@@ -78,8 +77,6 @@ pub struct Table<'a> {
     pub width: usize,
     /// Where the kernels can read the rows in place.
     in_place: Option<Source>,
-    /// The start of x's span.
-    lowest: Address,
     picks: Option<Picks<'a>>,
     weights: Option<Linear<'a>>,
     pub reducer: &'static Reducer,
@@ -103,16 +100,7 @@ impl<'a> Table<'a> {
             Source { start: x.data, end: x.span().end, group: 0, row }
         });
         let weights = weights.map(|weights| Linear::new(weights, arena)).transpose()?;
-        Ok(Self {
-            x: Linear::new(x, arena)?,
-            width: rows.width,
-            in_place,
-            lowest: x.span().start,
-            picks: None,
-            weights,
-            reducer,
-            accumulate,
-        })
+        Ok(Self { x: Linear::new(x, arena)?, width: rows.width, in_place, picks: None, weights, reducer, accumulate })
     }
 
     pub fn picking(self, picks: Picks<'a>) -> Self {
@@ -145,12 +133,12 @@ impl<'a> Table<'a> {
     pub fn limits(&self, lanes: usize) -> Limits {
         let row_bytes = lanes * self.reducer.lane_size;
         let fitting = if self.in_place.is_some() { usize::MAX } else { TILE / 8 / lanes };
-        let most = |is_piece| fitting.min(self.lister(lanes, is_piece).map_or(usize::MAX, |_| LISTED_ROWS));
+        let together = if self.picks.is_some() { fitting.min(PICKED_ROWS) } else { fitting };
         let accurate = match self.lister(lanes, true) {
             None if self.is_packed(lanes) => block::max_packed_rows(self.reducer, lanes),
             _ => MAX_ROWS,
         };
-        let piece = (2 * CACHED_BYTES / row_bytes).clamp(16, accurate).min(most(true));
+        let piece = (2 * CACHED_BYTES / row_bytes).clamp(16, accurate).min(together);
         let widened = self.is_packed(lanes) && lanes > 1 && self.lister(lanes, true).is_none();
         let short = match self.accumulate {
             Some(_) if widened => 64 * HALF / row_bytes.max(HALF / 4),
@@ -158,7 +146,7 @@ impl<'a> Table<'a> {
             None if widened => MAX_ROWS,
             _ => piece,
         };
-        Limits { together: most(false), short: short.min(piece), piece }
+        Limits { together, short: short.min(piece), piece }
     }
 
     /// Whether [`Table::fold`] can write the results of short segments straight into an array of this dtype.
@@ -205,86 +193,32 @@ impl<'a> Table<'a> {
     ) {
         let (groups, lanes, mut tile) = (bounds.len() - 1, columns.len(), Tile::EMPTY);
         let rows = bounds[0]..bounds[groups];
-        // SAFETY: the limits keep the list, the weights and any packed rows within a tile each.
+        // SAFETY: the limits keep the picks, the weights and any packed rows within a tile each.
         unsafe {
             let x = match self.in_place {
                 Some(x) => Source { start: x.start + columns.start * self.reducer.input.size(), ..x },
                 None => self.pack(rows.clone(), columns, Tile::address(&mut tile)),
             };
+            let ahead = block::prefetch_distance(&x, rows.len().div_ceil(groups));
+            let from_first = Source { start: x.start.step(rows.start, x.row), ..x };
             let Some(accumulate) = lister else {
-                let (bounds, skipped) = if groups == 1 { (&[][..], rows.start) } else { (bounds, 0) };
-                let block = Block {
-                    x: Source { start: x.start.step(skipped, x.row), ..x },
-                    y: Source::NONE,
-                    groups,
-                    rows: rows.len(),
-                    lanes,
-                    position: 0,
-                    position_step: 0,
-                    ahead: block::prefetch_distance(&x, rows.len().div_ceil(groups)),
-                    bounds,
-                    params: &Params::default(),
-                };
+                let (x, bounds) = if groups == 1 { (from_first, &[][..]) } else { (x, bounds) };
+                let (y, rows, params) = (Source::NONE, rows.len(), &Params::default());
+                let block = Block { x, y, groups, rows, lanes, position: 0, position_step: 0, ahead, bounds, params };
                 return block::fold(self.reducer, &block, states);
             };
-            let (mut list, mut weights, mut tail) = (Tile::EMPTY, Tile::EMPTY, [0u64; LINE / 8]);
+            let mut weights = Tile::EMPTY;
             let weights = self.weights.map_or(Address::NULL, |all| {
                 all.read_as(self.reducer.output, rows.start, rows.len(), Tile::address(&mut weights))
             });
-            let (first, last) = (x.start.step(rows.start, x.row), x.start.step(rows.end.max(1) - 1, x.row));
-            let is_even = self.picks.is_none() || self.in_place.is_none();
-            let rows = if is_even && (!self.is_narrow(lanes) || first.max(last) + HALF <= x.end) {
-                listed::Rows::Even(first, x.row)
-            } else {
-                let list = std::slice::from_raw_parts_mut(Tile::address(&mut list).cast(), rows.len() + MARGIN);
-                self.list(&x, rows.clone(), list);
-                if self.is_narrow(lanes) {
-                    self.move_tail(&mut list[..rows.len()], x.end, &mut tail);
-                }
-                listed::Rows::Listed(list.as_ptr(), self.misses_cache(lanes))
-            };
-            accumulate(&Listing {
-                bounds,
-                rows,
-                weights,
-                lanes,
-                to: states.start,
-                pitch: pitch * self.reducer.lane_size,
+            let (to, pitch) = (states.start, pitch * self.reducer.lane_size);
+            let listing = Listing { bounds, x: from_first, picks: None, ahead: Some(ahead), weights, lanes, to, pitch };
+            let Some(picks) = self.picks.filter(|_| self.in_place.is_some()) else { return accumulate(&listing) };
+            // Prefetching narrow rows is as much work as reading them, so it pays only if they are far away.
+            let is_far = !self.is_narrow(lanes) || self.x.len.saturating_mul(self.x.dtype.size()) > NEAR_BYTES;
+            picks.with(rows.start..picks.len().min(rows.end + MAX_AHEAD), |picks| {
+                accumulate(&Listing { x, picks: Some(picks), ahead: is_far.then_some(ahead), ..listing });
             });
-        }
-    }
-
-    /// Whether prefetching pays. For narrow rows it is as much work as reading them, so they must be far away.
-    fn misses_cache(&self, lanes: usize) -> bool {
-        let is_far = !self.is_narrow(lanes) || self.x.len.saturating_mul(self.x.dtype.size()) > NEAR_BYTES;
-        self.picks.is_some() && is_far
-    }
-
-    /// Writes the addresses of the rows, and of any picks that follow.
-    fn list(&self, &Source { start, row: pitch, .. }: &Source, rows: Range<usize>, list: &mut [Address]) {
-        let Some(picks) = self.picks else {
-            return (rows.start..).zip(list).for_each(|(row, entry)| *entry = start.step(row, pitch));
-        };
-        let (list, margin) = list.split_at_mut(list.len().min(picks.len() - rows.start));
-        margin.fill(start);
-        picks.with(rows.start..rows.start + list.len(), |picks| {
-            dispatch!(|_| for (entry, &pick) in list.iter_mut().zip(picks) {
-                *entry = start.step(pick as usize, pitch);
-            })
-        });
-    }
-
-    /// Lists the narrow rows that would be read past the `end` of x in `tail`, a padded copy of that end.
-    fn move_tail(&self, list: &mut [Address], end: Address, tail: &mut [u64; LINE / 8]) {
-        let (first, rows) = (self.lowest.max(end.offset(-(HALF as isize))), &*list);
-        let signs = dispatch!(|_| rows
-            .iter()
-            .fold(0, |signs, row| signs | first.value().wrapping_sub(row.value().wrapping_add(1))));
-        if signs.cast_signed() < 0 {
-            let tail = Address::of(tail.as_mut_ptr());
-            // SAFETY: these bytes lie in the span of x, and fill at most half of the tail.
-            unsafe { copy::bytes(first, tail, end.value() - first.value()) };
-            list.iter_mut().filter(|row| **row >= first).for_each(|row| *row = tail + (row.value() - first.value()));
         }
     }
 
