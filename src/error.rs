@@ -74,6 +74,30 @@ impl From<std::collections::TryReserveError> for Error {
     }
 }
 
+// These three report that memory has run out, where the standard library's own would abort.
+
+pub fn try_push<T>(list: &mut Vec<T>, item: T) -> Result {
+    list.try_reserve(1)?;
+    list.push(item);
+    Ok(())
+}
+
+pub fn try_box<T>(item: T) -> Result<Box<T>> {
+    let mut list = Vec::new();
+    list.try_reserve_exact(1)?;
+    list.push(item);
+    // SAFETY: a slice of one item has that item's layout.
+    Ok(unsafe { Box::from_raw(Box::into_raw(list.into_boxed_slice()).cast()) })
+}
+
+pub fn try_format(text: impl Display) -> Result<String> {
+    let mut string = String::new();
+    match write!(Fallible(&mut string), "{text}") {
+        Ok(()) => Ok(string),
+        Err(_) => Err(Error { status: NDX_STATUS_KERNEL_FAILURE, message: String::new() }),
+    }
+}
+
 /// Builds an error from the name of a status constant and a format string.
 macro_rules! error {
     ($status:ident, $($message:tt)+) => {

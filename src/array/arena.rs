@@ -70,6 +70,10 @@ impl Arena {
         Ok(list.into_slice())
     }
 
+    pub fn copy<T: Copy>(&self, items: &[T]) -> Result<&mut [T]> {
+        self.slice(items.len(), |index| items[index])
+    }
+
     /// A slice that one thread can write without slowing those that use its neighbours' cache lines.
     pub fn unshared_slice<T: Copy>(&self, len: usize, item: T) -> Result<&mut [T]> {
         self.bytes(64)?;

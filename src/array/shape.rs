@@ -84,8 +84,8 @@ impl<'a> Shape<'a> {
 
     /// A copy that outlives the host's shape info.
     pub fn to_arena<'b>(self, arena: &'b Arena) -> Result<Shape<'b>> {
-        let extents = arena.slice(self.rank(), |axis| self.extents[axis])?;
-        let strides = arena.slice(self.rank(), |axis| self.strides[axis])?;
+        let extents = arena.copy(self.extents)?;
+        let strides = arena.copy(self.strides)?;
         Ok(Shape { extents, strides, ..self })
     }
 

@@ -46,7 +46,7 @@ impl<'a> View<'a> {
             ensure!(
                 distinct,
                 NDX_STATUS_BAD_OUTPUT,
-                "{name} of shape {extents:?} overlaps itself with strides {strides:?}"
+                "{name} of shape {extents:?} may overlap itself with strides {strides:?}"
             );
         }
         // SAFETY: passed on from the caller.

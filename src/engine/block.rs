@@ -1,5 +1,4 @@
 //! Folds blocks at full vector width whatever their shape, and merges their states accurately.
-//! Every reduction and segment op goes through here.
 
 use super::chain::{TILE, Tile};
 use crate::array::Address;

@@ -11,7 +11,7 @@ use crate::kernels::map::{Input, Mapper};
 use crate::kernels::sequence::{self, Link};
 use crate::kernels::{Params, cast, line::LINE, map};
 
-/// Bytes in a tile. Three of them and the streams that pass by fit a 32 KB cache.
+/// Bytes in a tile. The two or three that are usually in use, and the streams that pass by, fit a 32 KB cache.
 pub const TILE: usize = 8 << 10;
 
 /// The most stages that run as one sequence.
@@ -214,6 +214,7 @@ impl Tiles {
         }
         if (tile.operand, tile.from) != (Address::of(operand), start) || tile.counts != window.counts {
             (tile.operand, tile.from, tile.counts) = (Address::of(operand), start, window.counts);
+            assert!(window.len() * walk.size <= TILE);
             // SAFETY: passed on from the caller, and a tile holds a window.
             unsafe {
                 let raw = pack(walk, window, if operand.cast.is_some() { self.spare } else { tile.start });

@@ -135,7 +135,7 @@ impl<'a> Compiler<'a> {
         let params = step.entry.read_params(extra, mapper.input)?;
         let operand = self.operand(step.y, mapper.input)?;
         self.convert(mapper.input);
-        self.stages.push(Stage { mapper, operand, reversed, params });
+        self.stages.push(Stage { mapper, operand, reversed: reversed && operand.is_some(), params });
         self.dtype = mapper.output;
         Ok(params)
     }

@@ -43,7 +43,7 @@ impl<'a> Program<'a> {
             [first @ Stage { operand: Some(y), .. }, ..]
                 if y.cast.is_none() && is_array(&y.view) && self.x.has_extents(array.extents) =>
             {
-                let before = arena.slice(self.before.len(), |at| self.before[at])?;
+                let before = arena.copy(self.before)?;
                 before[0] = Stage {
                     operand: Some(arena.keep(Operand { view: *self.x, cast: None })?),
                     reversed: !first.reversed,

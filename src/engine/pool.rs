@@ -25,13 +25,18 @@ static THREADS: AtomicUsize = AtomicUsize::new(0);
 static BUSY: AtomicUsize = AtomicUsize::new(0);
 
 pub fn threads() -> usize {
-    if THREADS.load(Relaxed) == 0 {
+    let default = || {
         let asked = std::env::var("NDEXEC_THREADS").ok().and_then(|text| text.parse().ok()).filter(|&count| count > 0);
-        let count = asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        THREADS.store(count.min(MAX_THREADS), Relaxed);
-        return count.min(MAX_THREADS);
+        asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)).min(MAX_THREADS)
+    };
+    match THREADS.load(Relaxed) {
+        0 => {
+            // Another thread may set the count meanwhile.
+            let count = default();
+            THREADS.compare_exchange(0, count, Relaxed, Relaxed).err().unwrap_or(count)
+        }
+        count => count,
     }
-    THREADS.load(Relaxed).max(1)
 }
 
 /// 0 restores the default.

@@ -4,8 +4,10 @@ use std::ffi::{c_int, c_void};
 
 use super::guard::guard;
 use crate::array::{Address, Arena, Axes, Shape, View, shape_info};
+use crate::engine::Step;
 use crate::engine::tads::Tads;
 use crate::error::{NdxStatus, Result, ensure, error};
+use crate::ops::{Entry, Family};
 
 /// An array as one value, for the calls that take lists of arrays.
 #[derive(Clone, Copy)]
@@ -156,4 +158,12 @@ fn check_pointer<T>(name: &str, start: *const T, len: usize) -> Result {
         { name }
     );
     Ok(())
+}
+
+/// An op's family, number and extra parameters.
+pub type Op = (Family, c_int, *const c_void);
+
+#[inline(always)]
+pub fn step<'a>((family, number, extra): Op, y: Option<&'a View<'a>>) -> Result<Step<'a>> {
+    Ok(Step::new(Entry::find(family, number)?, y, Address::of(extra)))
 }

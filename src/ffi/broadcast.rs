@@ -3,8 +3,7 @@
 use std::ffi::{c_int, c_void};
 use std::ptr::null;
 
-use super::args::{Dims, Host, Raw, RawTads, export};
-use super::reduce::{Op, step};
+use super::args::{Dims, Host, Op, Raw, RawTads, export, step};
 use crate::engine::Step;
 use crate::engine::forms::{self, Spread};
 use crate::error::{NdxStatus, Result};

@@ -2,8 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 
-use super::args::{Export, Raw, export};
-use super::reduce::{Op, step};
+use super::args::{Export, Op, Raw, export, step};
 use super::shortcut;
 use crate::engine::forms;
 use crate::error::{NDX_STATUS_OK, NdxStatus};

@@ -1,15 +1,15 @@
 //! Op graphs: the handle, who may use it when, and the exports.
 
 use std::cell::RefCell;
-use std::ffi::{CString, c_char, c_int, c_void};
+use std::ffi::{c_char, c_int, c_void};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::args::{Host, NdxArray, export};
+use super::float_mode::FloatMode;
 use super::fused::{NdxStep, compile};
-use super::guard::FloatMode;
 use super::ragged::call;
 use crate::array::Address;
-use crate::error::{Error, NDX_STATUS_OK, NdxStatus, QUIET, Result, ensure, error};
+use crate::error::{Error, NDX_STATUS_OK, NdxStatus, QUIET, Result, ensure, error, try_box};
 use crate::graph::{Callback, Graph};
 
 /// A graph of ops, recorded once and committed any number of times. One thread may use it at a time.
@@ -17,7 +17,8 @@ pub struct NdxGraph {
     /// The thread that is in a call on the graph, or 0, with `DOOMED` set once it is to be destroyed.
     user: AtomicUsize,
     graph: RefCell<Graph>,
-    dot: RefCell<CString>,
+    /// Ends in a NUL.
+    dot: RefCell<String>,
 }
 
 const DOOMED: usize = 1;
@@ -75,8 +76,8 @@ impl Drop for Turn {
 /// Creates an empty graph.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ndx_graphCreate(graph: *mut *mut NdxGraph) -> NdxStatus {
-    let create = || NdxGraph { user: 0.into(), graph: RefCell::default(), dot: RefCell::default() };
-    export!(ndx_graphCreate, |host| host.give("graph", graph, || Ok(Box::into_raw(Box::new(create())))))
+    let create = || try_box(NdxGraph { user: 0.into(), graph: Graph::new()?.into(), dot: RefCell::default() });
+    export!(ndx_graphCreate, |host| host.give("graph", graph, || create().map(Box::into_raw)))
 }
 
 /// Frees a graph, or does nothing with NULL. If a commit is running, the graph is freed when that ends.
@@ -224,8 +225,8 @@ pub unsafe extern "C" fn ndx_graphDot(graph: *mut NdxGraph, text: *mut *const c_
     export!(ndx_graphDot, |host| host.give("text", text, || {
         let turn = Turn::take(host, graph)?;
         let mut dot = turn.handle().dot.borrow_mut();
-        *dot = CString::new(turn.graph().dot()?).expect("no label holds a NUL");
-        Ok(dot.as_ptr())
+        *dot = turn.graph().dot()?;
+        Ok(dot.as_ptr().cast())
     }))
 }
 
@@ -235,10 +236,12 @@ pub unsafe extern "C" fn ndx_graphDot(graph: *mut NdxGraph, text: *mut *const c_
 pub unsafe extern "C" fn ndx_graphCommit(graph: *mut NdxGraph) -> NdxStatus {
     let host_mode = FloatMode::current();
     let call_back = |Callback { function, user }| {
-        // The host's code runs in the host's own floating-point mode.
+        // The host's code runs in the host's own floating-point mode, and its panics are its own to report.
         host_mode.restore();
+        QUIET.set(false);
         // SAFETY: `ndx_graphAddCallback` made the address from a function of this type.
         let status = unsafe { std::mem::transmute::<*mut (), Run>(function.cast())(graph, user.cast()) };
+        QUIET.set(true);
         FloatMode::reset();
         if status == NDX_STATUS_OK {
             Ok(())

@@ -10,6 +10,7 @@ mod args;
 mod broadcast;
 mod constants;
 mod elementwise;
+mod float_mode;
 mod fused;
 mod graph;
 mod guard;

@@ -6,7 +6,8 @@ use super::args::{Host, Raw, export};
 use super::ragged::pad_args;
 use crate::array::Shape;
 use crate::error::{NdxStatus, Result};
-use crate::ragged::padding::{self, Edit};
+use crate::ragged::gather_padding;
+use crate::ragged::splice::Edit;
 use crate::ragged::{pad, partition, segments, stitch, widths};
 
 /// Writes a shape that follows from that of x.
@@ -95,7 +96,7 @@ pub unsafe extern "C" fn ndx_removePaddingShape(
 /// The shape of either result of ndx_gatherPadding: one row of x.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ndx_gatherPaddingShape(x_shape_info: *const i64, z_shape_info: *mut i64) -> NdxStatus {
-    export!(ndx_gatherPaddingShape, |host| derive(host, x_shape_info, z_shape_info, |x| padding::gather_shape(
+    export!(ndx_gatherPaddingShape, |host| derive(host, x_shape_info, z_shape_info, |x| gather_padding::shape(
         x, host.arena
     )))
 }

@@ -2,21 +2,13 @@
 
 use std::ffi::{c_int, c_void};
 
-use super::args::{Dims, Export, NO_TADS, Raw, RawTads, WHOLE, export};
+use super::args::{Dims, Export, NO_TADS, Op, Raw, RawTads, WHOLE, export, step};
 use super::shortcut;
-use crate::array::{Address, Axes, DType, View};
+use crate::array::{Axes, DType};
 use crate::engine::{Step, execute, forms};
 use crate::error::{NDX_STATUS_OK, NdxStatus, Result, ensure};
-use crate::ops::{Entry, Family};
+use crate::ops::Family;
 use crate::ragged::integers::{BATCH, Integers};
-
-/// An op's family, number and extra parameters.
-pub(super) type Op = (Family, c_int, *const c_void);
-
-#[inline(always)]
-pub(super) fn step<'a>((family, number, extra): Op, y: Option<&'a View<'a>>) -> Result<Step<'a>> {
-    Ok(Step::new(Entry::find(family, number)?, y, Address::of(extra)))
-}
 
 /// The export comes in a closure, so that each gets its own copy of the shortcut, with its constants folded in.
 #[inline(always)]

@@ -1,8 +1,7 @@
 //! Offers small dense calls to the engine's shortcuts, before any of the checks that can explain a fault.
 
-use super::args::{Dims, Export, NO_TADS, Raw, RawTads};
+use super::args::{Dims, Export, NO_TADS, Op, Raw, RawTads};
 use super::guard::protect;
-use super::reduce::Op;
 use crate::array::{Address, Axes, Dense, shape_info};
 use crate::engine::small;
 use crate::ops::Entry;

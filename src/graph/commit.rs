@@ -16,13 +16,23 @@ const SHARED_WORK: usize = 16 << 10;
 impl Graph {
     /// Runs what is due. The graph is not borrowed while a callback runs, so that it can link and schedule.
     pub fn commit(cell: &RefCell<Self>, call_back: impl Fn(Callback) -> Result) -> Result {
-        cell.borrow_mut().form_groups()?;
-        cell.borrow_mut().is_committing = true;
+        cell.borrow_mut().begin_commit()?;
         let outcome = Self::run_queue(cell, call_back);
-        let Self { queue, edges, is_committing, has_committed, .. } = &mut *cell.borrow_mut();
-        (*is_committing, *has_committed) = (false, true);
-        queue.end_commit(|node| edges.rank(node));
+        cell.borrow_mut().end_commit();
         outcome
+    }
+
+    fn begin_commit(&mut self) -> Result {
+        self.form_groups()?;
+        self.unwritten.iter().for_each(|&node| self.queue.refill(node, self.edges.rank(node)));
+        self.is_committing = true;
+        Ok(())
+    }
+
+    fn end_commit(&mut self) {
+        (self.is_committing, self.committed) = (false, self.nodes.len() as Id);
+        self.unwritten.retain(|&node| self.queue.is_waiting(node));
+        self.queue.end_commit(|node| self.edges.rank(node));
     }
 
     fn run_queue(cell: &RefCell<Self>, call_back: impl Fn(Callback) -> Result) -> Result {

@@ -4,7 +4,7 @@
 //! scheduling and ranks are as they would be without fusion.
 
 use super::{Cause, Graph, Id, Work, lasting, plan};
-use crate::error::Result;
+use crate::error::{Result, try_push};
 
 /// Longer groups gain little, and would make forming them quadratic.
 const MAX_GROUP: usize = 32;
@@ -14,23 +14,19 @@ impl Graph {
         if !(self.regroup && self.memory.has_scratch) {
             return Ok(());
         }
-        let mut was_skipped = Vec::new();
-        for (id, node) in (0..).zip(&mut self.nodes) {
-            if node.fused_into.is_some() {
-                super::try_push(&mut was_skipped, id)?;
-            }
-        }
+        let skipped = (0..).zip(&self.nodes).filter(|(id, node)| node.fused_into.is_some() && *id < self.committed);
+        skipped.map(|(id, _)| id).try_for_each(|id| try_push(&mut self.unwritten, id))?;
         self.nodes.iter_mut().for_each(|node| (node.passes, node.fused_into) = (node.planned, None));
         *self.groups = crate::array::Arena::default();
         let outcome = (0..self.nodes.len() as Id).try_for_each(|first| self.form_group(first));
         self.regroup = outcome.is_err();
-        // What such a node should have written is not there, and may now be read.
-        for id in was_skipped
-            .into_iter()
-            .filter(|&id: &Id| self.has_committed && self.nodes[id as usize].fused_into.is_none())
-        {
-            self.queue.refill(id, self.edges.rank(id));
-        }
+        // What a skipped node should have written is not there, and may now be read, unless it was overwritten anyway.
+        let (nodes, committed) = (&self.nodes, self.committed);
+        let writes = |id: Id| nodes[id as usize].fused_into.is_none();
+        self.unwritten.retain(|&id| {
+            let Work::Chain(program, _) = nodes[id as usize].work else { return false };
+            writes(id) && !self.memory.later_writes(program.z, id).any(|(later, _)| later < committed && writes(later))
+        });
         outcome
     }
 
@@ -67,7 +63,12 @@ impl Graph {
         let handed = earlier.last().and_then(|&id| program(id)).map(|program| program.z);
         program(*last).is_some_and(|program| {
             let mut kept_inputs = program.inputs().filter(|input| handed.is_none_or(|handed| !handed.coincides(input)));
-            self.memory.is_disposable(program.z) && !kept_inputs.any(|input| self.memory.is_written_from(input, *last))
+            // What is left of a result that is partly overwritten could not be made up for.
+            let is_kept_or_lost_whole =
+                self.memory.later_writes(program.z, *last).all(|(_, view)| view.covers(program.z));
+            self.memory.is_disposable(program.z)
+                && is_kept_or_lost_whole
+                && !kept_inputs.any(|input| self.memory.is_written_from(input, *last))
         })
     }
 

@@ -1,13 +1,13 @@
 //! Works out a new node's edges from the memory that it and earlier nodes read and write.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::ops::Range;
 
+use super::Id;
 use super::ranks::{Cause, Edge};
 use super::spans::Spans;
-use super::{Id, try_push};
 use crate::array::{Address, View};
-use crate::error::Result;
+use crate::error::{Result, try_push};
 
 /// A view's address, element size, extents and strides.
 type Key = (usize, usize, &'static [usize], &'static [isize]);
@@ -69,6 +69,7 @@ impl Memory {
         neighbours.try_reserve_exact(1)?;
         self.regions.try_reserve(1)?;
         self.numbers.try_reserve(1)?;
+        self.spans.insert(view, number)?;
         neighbours.iter().for_each(|&other| self.regions[other].neighbours.push(number));
         neighbours.push(number);
         self.regions.push(Region {
@@ -80,7 +81,6 @@ impl Memory {
             is_scratch: false,
         });
         self.numbers.insert(key, number);
-        self.spans.insert(view, number);
         Ok(number)
     }
 
@@ -121,7 +121,7 @@ impl Memory {
             other.last_writer.map_or(Ok(()), |node| try_push(&mut writers, (node, other.view)))
         })?;
         writers.sort_unstable_by_key(|&(node, _)| std::cmp::Reverse(node));
-        let mut unwritten = Gaps::from(view.span());
+        let mut unwritten = Gaps::of(view.span())?;
         for (node, written) in writers {
             if unwritten.meets(written.span()) {
                 try_push(sources, Edge { node, cause: Cause::Data })?;
@@ -130,7 +130,7 @@ impl Memory {
                 return Ok(false);
             }
             if written.is_gapless() {
-                unwritten.fill(written.span());
+                unwritten.fill(written.span())?;
             }
         }
         Ok(unwritten.meets(view.span()))
@@ -182,6 +182,12 @@ impl Memory {
             && !self.around_view(view).any(|other| other.carries_over)
     }
 
+    /// The last writes into a node's output that come after it.
+    pub fn later_writes(&self, output: Kept, node: Id) -> impl Iterator<Item = (Id, Kept)> {
+        self.around_view(output)
+            .filter_map(move |region| Some((region.last_writer.filter(|&id| id > node)?, region.view)))
+    }
+
     /// Whether this node or a later one writes any of an input.
     pub fn is_written_from(&self, input: Kept, node: Id) -> bool {
         self.around_view(input).any(|region| region.last_writer.is_some_and(|writer| writer >= node))
@@ -192,27 +198,32 @@ fn key(view: Kept) -> Key {
     (view.data.value(), view.dtype.size(), view.extents, view.strides)
 }
 
-/// Disjoint ranges of addresses, as their starts by their ends.
-struct Gaps(BTreeMap<Address, Address>);
+/// Disjoint ranges of addresses, in order.
+struct Gaps(Vec<Range<Address>>);
 
 impl Gaps {
-    fn from(span: Range<Address>) -> Self {
-        Self([(span.end, span.start)].into())
+    fn of(span: Range<Address>) -> Result<Self> {
+        let mut gaps = Vec::new();
+        try_push(&mut gaps, span).map(|()| Self(gaps))
     }
 
-    fn first_in(&self, span: &Range<Address>) -> Option<Range<Address>> {
-        self.0.range(span.start + 1..).next().map(|(&end, &start)| start..end).filter(|gap| gap.start < span.end)
+    /// The indices of those that meet a span.
+    fn within(&self, span: &Range<Address>) -> Range<usize> {
+        self.0.partition_point(|gap| gap.end <= span.start)..self.0.partition_point(|gap| gap.start < span.end)
     }
 
     fn meets(&self, span: Range<Address>) -> bool {
-        self.first_in(&span).is_some()
+        !self.within(&span).is_empty()
     }
 
-    fn fill(&mut self, span: Range<Address>) {
-        while let Some(gap) = self.first_in(&span) {
-            self.0.remove(&gap.end);
-            self.0
-                .extend([(span.start, gap.start), (gap.end, span.end)].into_iter().filter(|(end, start)| start < end));
+    fn fill(&mut self, span: Range<Address>) -> Result {
+        let met = self.within(&span);
+        if !met.is_empty() {
+            let rest = [self.0[met.start].start..span.start, span.end..self.0[met.end - 1].end];
+            self.0.try_reserve(1)?;
+            self.0.drain(met.clone());
+            rest.into_iter().rev().filter(|gap| !gap.is_empty()).for_each(|gap| self.0.insert(met.start, gap));
         }
+        Ok(())
     }
 }

@@ -13,7 +13,7 @@ use self::queue::Queue;
 use self::ranks::{Cause, Edges};
 use crate::array::{Address, Arena, View};
 use crate::engine::{Pass, Program};
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, try_box};
 use crate::ops::Entry;
 use crate::ragged::Call;
 
@@ -47,7 +47,6 @@ struct Node {
     fused_into: Option<Id>,
 }
 
-#[derive(Default)]
 pub struct Graph {
     nodes: Vec<Node>,
     edges: Edges,
@@ -56,7 +55,10 @@ pub struct Graph {
     /// Whether fused groups must be formed anew before the next commit.
     regroup: bool,
     is_committing: bool,
-    has_committed: bool,
+    /// How many nodes there were at the last commit.
+    committed: Id,
+    /// Nodes that have left a fused group, and have yet to write their results.
+    unwritten: Vec<Id>,
     /// Holds the plans of the fused groups.
     groups: Box<Arena>,
     /// Holds everything that describes the nodes.
@@ -73,17 +75,25 @@ fn lasting(arena: &Arena) -> &'static Arena {
 fn plan(program: &Program<'static>, arena: &'static Arena) -> Result<&'static [Pass<'static>]> {
     let mut passes = arrayvec::ArrayVec::<Pass, 2>::new();
     program.plan(arena, &mut |pass| passes.push(pass))?;
-    Ok(arena.slice(passes.len(), |index| passes[index])?)
-}
-
-/// Appends without aborting if memory has run out.
-fn try_push<T>(list: &mut Vec<T>, item: T) -> Result {
-    list.try_reserve(1)?;
-    list.push(item);
-    Ok(())
+    Ok(arena.copy(&passes)?)
 }
 
 impl Graph {
+    pub fn new() -> Result<Self> {
+        Ok(Self {
+            nodes: Vec::new(),
+            edges: Edges::default(),
+            queue: Queue::default(),
+            memory: Memory::default(),
+            regroup: false,
+            is_committing: false,
+            committed: 0,
+            unwritten: Vec::new(),
+            groups: try_box(Arena::default())?,
+            arena: try_box(Arena::default())?,
+        })
+    }
+
     pub fn add_chain(
         &mut self,
         compile: impl for<'a> FnOnce(&'a Arena) -> Result<(Program<'a>, &'a [Entry])>,
@@ -100,8 +110,7 @@ impl Graph {
         let keep = |views: &[Option<View>]| {
             arena.try_slice(views.len(), |at| views[at].map(|view| view.to_arena(arena)).transpose())
         };
-        let (inputs, outputs, args) =
-            (&*keep(call.inputs)?, &*keep(call.outputs)?, arena.slice(call.args.len(), |at| call.args[at])?);
+        let (inputs, outputs, args) = (&*keep(call.inputs)?, &*keep(call.outputs)?, arena.copy(call.args)?);
         let call = arena.keep(Call { operator: call.operator, inputs, outputs, args, arena, check_only: false })?;
         self.add(Work::Ragged(call), &[], inputs.iter().flatten(), outputs.iter().flatten())
     }
@@ -144,7 +153,11 @@ impl Graph {
         if self.edges.lifting_pays() {
             self.settle_ranks()?;
         }
-        self.edges.link(self.id("from", from)?, self.id("to", to)?)?;
+        let (from, to) = (self.id("from", from)?, self.id("to", to)?);
+        // Its work is put off until the end of its group, so the link would not hold in this commit.
+        let is_put_off = self.is_committing && self.nodes[from as usize].fused_into.is_some();
+        ensure!(!is_put_off, NDX_STATUS_BAD_GRAPH, "node {from} is fused into a later one, so link it between commits");
+        self.edges.link(from, to)?;
         self.regroup = true;
         Ok(())
     }

@@ -75,6 +75,10 @@ impl Queue {
         }
     }
 
+    pub fn is_waiting(&self, node: Id) -> bool {
+        matches!(self.states[node as usize], State::Queued | State::Refilling)
+    }
+
     /// The next node, if it is `wanted`, and whether it triggers its successors.
     #[inline(always)]
     pub fn pop_if(&mut self, wanted: impl FnOnce(Id) -> bool) -> Option<(Id, bool)> {

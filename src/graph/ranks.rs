@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Id, try_push};
-use crate::error::{Result, ensure};
+use super::Id;
+use crate::error::{Result, ensure, try_push};
 
 /// Why an edge exists.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -111,12 +111,7 @@ impl Edges {
     }
 
     pub fn unlink(&mut self, from: Id, to: Id) -> Result {
-        ensure!(
-            self.links.contains(&(from, to)),
-            NDX_STATUS_BAD_GRAPH,
-            "there is no link from node {from} to node {to}"
-        );
-        self.links.remove(&(from, to));
+        ensure!(self.links.remove(&(from, to)), NDX_STATUS_BAD_GRAPH, "there is no link from node {from} to node {to}");
         self.list(from, OUT).retain(|edge| *edge != Edge { node: to, cause: Cause::Link });
         self.list(to, IN).retain(|edge| *edge != Edge { node: from, cause: Cause::Link });
         Ok(())
@@ -125,7 +120,8 @@ impl Edges {
     /// Searches from both ends, an edge at a time, so that the cost is that of the smaller side.
     fn reaches(&mut self, from: Id, to: Id) -> Result<bool> {
         self.searches += 2;
-        let (marks, mut stacks) = ([self.searches - 1, self.searches], [vec![(from, 0)], vec![(to, 0)]]);
+        let (marks, mut stacks) = ([self.searches - 1, self.searches], [Vec::new(), Vec::new()]);
+        try_push(&mut stacks[OUT], (from, 0)).and(try_push(&mut stacks[IN], (to, 0)))?;
         (self.vertices[from as usize].mark, self.vertices[to as usize].mark) = marks.into();
         for direction in [OUT, IN].into_iter().cycle() {
             self.steps += 1;
@@ -167,7 +163,7 @@ impl Edges {
         for index in 0..self.unlifted.len() {
             let root = self.unlifted[index];
             if std::mem::replace(&mut self.vertices[root as usize].mark, self.searches) != self.searches {
-                stack.push((root, 0));
+                try_push(&mut stack, (root, 0))?;
             }
             while !stack.is_empty() {
                 if let Visit::Left(node) = self.advance(&mut stack, OUT, self.searches)? {

@@ -3,9 +3,10 @@
 //! Views are filed by the size of their span, and then by address, so that a search looks only nearby. Column
 //! slices of one matrix all have much the same span, and are told apart by where in a row they start.
 
-use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use crate::array::View;
+use crate::error::Result;
 
 /// Views whose spans are under `2^span_bits` bytes. If `pitch` is not 0, each is made of pieces that far apart,
 /// of under `2^piece_bits` bytes.
@@ -26,19 +27,40 @@ impl Class {
     }
 }
 
+/// The class, the start in units of the class's span, the start within a row, and the view's number.
+type Entry = (Class, usize, usize, usize);
+
 #[derive(Default)]
 pub struct Spans {
-    classes: BTreeSet<Class>,
-    /// The class, the start in units of the class's span, the start within a row, and the view's number.
-    entries: BTreeSet<(Class, usize, usize, usize)>,
+    classes: Vec<Class>,
+    /// Sorted runs, one for each set bit of the length, the longest first. A tree could not report a failure to allocate.
+    entries: Vec<Entry>,
 }
 
 impl Spans {
     /// The view is not empty.
-    pub fn insert(&mut self, view: &View, number: usize) {
+    pub fn insert(&mut self, view: &View, number: usize) -> Result {
         let (class, start) = (Class::of(view), view.span().start.value());
-        self.classes.insert(class);
-        self.entries.insert((class, start >> class.span_bits, start.checked_rem(class.pitch).unwrap_or(0), number));
+        self.classes.try_reserve(1).and(self.entries.try_reserve(1))?;
+        if let Err(place) = self.classes.binary_search(&class) {
+            self.classes.insert(place, class);
+        }
+        self.entries.push((class, start >> class.span_bits, start.checked_rem(class.pitch).unwrap_or(0), number));
+        let len = self.entries.len();
+        self.entries[len & (len - 1)..].sort_unstable();
+        Ok(())
+    }
+
+    fn numbers_in(&self, range: RangeInclusive<Entry>) -> impl Iterator<Item = usize> {
+        let (first, last) = range.into_inner();
+        let ends = std::iter::successors(Some(self.entries.len()), |end| Some(end & end.wrapping_sub(1)));
+        ends.take_while(|&end| end > 0).flat_map(move |end| {
+            let run = &self.entries[end & (end - 1)..end];
+            run[run.partition_point(|entry| *entry < first)..]
+                .iter()
+                .take_while(move |&&entry| entry <= last)
+                .map(|entry| entry.3)
+        })
     }
 
     /// The numbers of all views that overlap this one, and of some that do not. A number may come twice.
@@ -62,6 +84,6 @@ impl Spans {
             }
             ranges
         });
-        ranges.flat_map(|range| self.entries.range(range).map(|entry| entry.3))
+        ranges.flat_map(|range| self.numbers_in(range))
     }
 }

@@ -159,7 +159,7 @@ impl Mapper {
         Self { chunks: F::kernel, input: X::DTYPE, output: F::Output::DTYPE, cost, basic: F::BASIC }
     }
 
-    /// Computes `len` elements. A kernel of one operand is given x twice.
+    /// Computes `len` elements. A kernel of one operand ignores y, which must still be readable.
     ///
     /// # Safety
     /// The operands have `len` elements of the kernel's types, and z overlaps no input unless it is that input.

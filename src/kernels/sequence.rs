@@ -38,7 +38,7 @@ pub struct Link<'a> {
 }
 
 impl<'a> Link<'a> {
-    /// A kernel of one operand is given x.
+    /// A kernel of one operand is given x, which it ignores, and is never reversed.
     #[inline]
     pub fn new(before: Option<&Self>, mapper: &'a Mapper, operand: Input, reversed: bool, params: &'a Params) -> Self {
         let moving = if operand.repeats { 0 } else { usize::MAX };

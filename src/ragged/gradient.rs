@@ -36,7 +36,8 @@ pub fn gradient(call: &Call) -> Result {
         return Ok(());
     }
     let divides = matches!(reducer, SegmentReducer::Mean | SegmentReducer::LogMeanExp);
-    let (y, dy) = (computable(y, false, arena)?, computable(dy, divides, arena)?);
+    let is_weighed = !matches!(reducer, SegmentReducer::Sum | SegmentReducer::Mean);
+    let (y, dy) = (is_weighed.then(|| computable(y, false, arena)).transpose()?, computable(dy, divides, arena)?);
     if divides {
         divide_by_lengths(&dy, &source, arena)?;
     }
@@ -44,7 +45,7 @@ pub fn gradient(call: &Call) -> Result {
         reducer,
         ids,
         x: Linear::new(x, arena)?,
-        y: y.data,
+        y: y.map(|y| y.data),
         dy: dy.data,
         dx: Linear::new(dx, arena)?,
         width: rows.width,
@@ -82,8 +83,8 @@ struct Spread<'a> {
     reducer: SegmentReducer,
     ids: Integers<'a>,
     x: Linear<'a>,
-    /// Dense, in the compute type. `dy` is already divided by the segment lengths where the reducer asks for that.
-    y: Address,
+    /// Dense, in the compute type. Sums and means need no `y`, and means have `dy` divided by the lengths already.
+    y: Option<Address>,
     dy: Address,
     dx: Linear<'a>,
     width: usize,
@@ -104,16 +105,15 @@ impl Spread<'_> {
                 let (start, len) = (first * width + column, ids.len() * columns);
                 let direct = self.dx.dense_at(start).filter(|_| self.dx.dtype == T::DTYPE);
                 let result = direct.unwrap_or(result);
-                let is_weighed = !matches!(self.reducer, SegmentReducer::Sum | SegmentReducer::Mean);
                 scatter::pick(
                     ids,
                     self.dy + column * size,
                     width * size,
                     columns * size,
-                    if is_weighed { dy } else { result },
+                    if self.y.is_some() { dy } else { result },
                 );
-                if is_weighed {
-                    scatter::pick(ids, self.y + column * size, width * size, columns * size, y);
+                if let Some(all) = self.y {
+                    scatter::pick(ids, all + column * size, width * size, columns * size, y);
                     let x = self.x.read_as(T::DTYPE, start, len, x);
                     let inputs = [x, y, dy].map(|run| std::slice::from_raw_parts(run.cast::<T>(), len));
                     let result = std::slice::from_raw_parts_mut(result.cast(), len);

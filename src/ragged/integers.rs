@@ -26,8 +26,8 @@ impl<'a> Integers<'a> {
     }
 
     /// Values that we worked out ourselves.
-    pub fn of(values: &'a [i64], arena: &'a Arena) -> Result<Self> {
-        Self::new(&View::of_slice("indices", values, arena)?, arena)
+    pub fn of(name: &'static str, values: &'a [i64], arena: &'a Arena) -> Result<Self> {
+        Self::new(&View::of_slice(name, values, arena)?, arena)
     }
 
     pub fn len(&self) -> usize {

@@ -1,7 +1,6 @@
 //! Checked lengths, with enough running totals for a thread to start at any row.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::integers::{BATCH, Integers};
 use crate::array::{Arena, View};
@@ -47,25 +46,26 @@ impl<'a> Lengths<'a> {
                     NDX_STATUS_BAD_INPUT,
                     "{source} has {rows} rows, fewer than the {least} of its padding"
                 );
-                Integers::of(arena.slice(1, |_| rows as i64)?, arena)?
+                Integers::of("lengths", arena.slice(1, |_| rows as i64)?, arena)?
             }
         };
-        let stretch = |index: usize| index * SPACING..values.len().min((index + 1) * SPACING);
-        let totals = arena.slice(values.len().div_ceil(SPACING), |_| [AtomicU64::new(0), AtomicU64::new(0)])?;
-        pool::for_each(totals.len(), values.len().saturating_mul(16), |index| {
-            let (sum, empties) = add_up(&values, stretch(index), least);
-            totals[index][0].store(sum, Relaxed);
-            totals[index][1].store(empties as u64, Relaxed);
+        let stretch = |first: usize| first..values.len().min(first + SPACING);
+        let checkpoints = arena.slice(values.len().div_ceil(SPACING) + 1, |index| Place {
+            sequence: values.len().min(index * SPACING),
+            ..Place::default()
+        })?;
+        // Each holds the totals of its own stretch at first, and then those of the stretches before.
+        pool::for_each_mut(checkpoints, values.len().saturating_mul(16), |own| {
+            (own.row, own.empties) = add_up(&values, stretch(own.sequence), least);
         });
-        let mut checkpoints = arena.list(totals.len() + 1)?;
         let mut place = Place::default();
-        for (index, [sum, empties]) in totals.iter_mut().enumerate() {
-            checkpoints.push(place);
-            if *sum.get_mut() > (rows - place.row) as u64 {
-                return Err(first_fault(&values, stretch(index), place.row, least, rows, source));
+        for checkpoint in &mut *checkpoints {
+            let own = std::mem::replace(checkpoint, place);
+            if own.row > rows - place.row {
+                return Err(first_fault(&values, stretch(own.sequence), place.row, least, rows, source));
             }
-            let (row, empties) = (place.row + *sum.get_mut() as usize, place.empties + *empties.get_mut() as usize);
-            place = Place { sequence: stretch(index).end, row, empties };
+            let sequence = stretch(own.sequence).end;
+            place = Place { sequence, row: place.row + own.row, empties: place.empties + own.empties };
         }
         ensure!(
             place.row == rows,
@@ -73,8 +73,7 @@ impl<'a> Lengths<'a> {
             "lengths add up to {}, but {source} has {rows} rows",
             place.row
         );
-        checkpoints.push(place);
-        Ok(Self { values, checkpoints: checkpoints.into_slice() })
+        Ok(Self { values, checkpoints })
     }
 
     /// Just past the last sequence.
@@ -112,14 +111,14 @@ impl<'a> Lengths<'a> {
     }
 }
 
-/// The sum, which is `u64::MAX` if it overflows or a length is below `least`, and the number of zeros.
-fn add_up(values: &Integers, range: Range<usize>, least: usize) -> (u64, usize) {
+/// The sum, which is `usize::MAX` if it overflows or a length is below `least`, and the number of zeros.
+fn add_up(values: &Integers, range: Range<usize>, least: usize) -> (usize, usize) {
     values.with(range, |lengths: &[i64]| {
         let (sum, bits, zeros) = scatter::totals(lengths);
         let sum = match bits {
-            _ if bits < 0 || (least > 0 && !scatter::all_within(lengths, least as i64, i64::MAX)) => u64::MAX,
-            _ if bits < i64::MAX / SPACING as i64 => sum as u64,
-            _ => lengths.iter().fold(0, |sum: u64, &length| sum.saturating_add(length as u64)),
+            _ if bits < 0 || (least > 0 && !scatter::all_within(lengths, least as i64, i64::MAX)) => usize::MAX,
+            _ if bits < i64::MAX / SPACING as i64 => sum as usize,
+            _ => lengths.iter().fold(0, |sum: usize, &length| sum.saturating_add(length as usize)),
         };
         (sum, zeros)
     })

@@ -2,6 +2,7 @@
 //!
 //! Every operator is a function of a [`Call`], so that direct calls, graph nodes and the JVM share one way in.
 
+pub mod gather_padding;
 mod gradient;
 pub mod integers;
 mod lengths;
@@ -10,7 +11,7 @@ pub mod padding;
 pub mod partition;
 mod rows;
 pub mod segments;
-mod splice;
+pub mod splice;
 pub mod stitch;
 
 use crate::array::{Arena, View};
@@ -50,7 +51,7 @@ operators! {
     DYNAMIC_STITCH = operator("dynamicStitch", [&["*", "indices", "x"], &["z"], &[]], stitch::stitch);
     ADD_PADDING = operator("addPadding", [&["x", "lengths?", "startRow?", "endRow?"], &["z", "zLengths?"], WIDTHS], padding::add);
     REMOVE_PADDING = operator("removePadding", [&["x", "lengths?"], &["z", "zLengths?"], WIDTHS], padding::remove);
-    GATHER_PADDING = operator("gatherPadding", [&["x", "lengths?"], &["zStart", "zEnd"], WIDTHS], padding::gather);
+    GATHER_PADDING = operator("gatherPadding", [&["x", "lengths?"], &["zStart", "zEnd"], WIDTHS], gather_padding::gather);
     PAD_EMPTY_SAMPLES = operator("padEmptySamples", [&["x", "lengths"], &["z", "zLengths"], &[]], padding::fill_empty);
     PAD = operator("pad", [&["x", "constant?"], &["z"], &["*", "mode, then paddings"]], pad::pad);
     SORTED_SEGMENT_RANGE = operator("sortedSegmentRange", [&["x", "ids"], &["z"], REDUCER], segments::sorted_range);

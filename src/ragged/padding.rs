@@ -2,10 +2,9 @@
 
 use super::Call;
 use super::integers::Integers;
-use super::lengths::{Lengths, Place};
+use super::lengths::Lengths;
 use super::rows::{Rows, expect_list};
-use super::segments::{Picks, sum_rows};
-use super::splice::{Padding, Splice};
+use super::splice::{Edit, Padding, Splice};
 use crate::array::{Arena, Shape, View};
 use crate::engine::linear::Linear;
 use crate::engine::{Tile, pool};
@@ -13,39 +12,8 @@ use crate::error::{Result, error};
 use crate::kernels::cast;
 use crate::kernels::simd::dispatch;
 
-/// What happens to each sequence.
-#[derive(Clone, Copy)]
-pub enum Edit {
-    /// It gains this many rows at its start and at its end.
-    Add([usize; 2]),
-    /// It loses them.
-    Remove([usize; 2]),
-    /// It gains one row if it has none.
-    FillEmpty,
-}
-
 impl Edit {
-    /// Rows of padding before, rows of x to skip, rows of x to keep, and rows of padding after.
-    #[inline(always)]
-    pub(super) fn pieces(self, length: usize) -> [usize; 4] {
-        match self {
-            Self::Add([start, end]) => [start, 0, length, end],
-            Self::Remove([start, end]) => [0, start, length - start - end, 0],
-            Self::FillEmpty => [usize::from(length == 0), 0, length, 0],
-        }
-    }
-
-    /// The row of z at which a sequence starts. Saturates where the result would be too large anyway.
-    #[inline(always)]
-    pub(super) fn output_row(self, place: Place) -> usize {
-        match self {
-            Self::Add([start, end]) => place.row.saturating_add(place.sequence.saturating_mul(start + end)),
-            Self::Remove([start, end]) => place.row - place.sequence * (start + end),
-            Self::FillEmpty => place.row + place.empties,
-        }
-    }
-
-    fn check_lengths_shape(self, lengths: Option<&View>) -> Result {
+    pub(super) fn check_lengths_shape(self, lengths: Option<&View>) -> Result {
         match (self, lengths) {
             (_, None) => Ok(()),
             (Self::FillEmpty, Some(lengths)) => expect_list(lengths),
@@ -53,7 +21,12 @@ impl Edit {
         }
     }
 
-    fn checked_lengths<'a>(self, rows: &Rows, lengths: Option<&View<'a>>, arena: &'a Arena) -> Result<Lengths<'a>> {
+    pub(super) fn checked_lengths<'a>(
+        self,
+        rows: &Rows,
+        lengths: Option<&View<'a>>,
+        arena: &'a Arena,
+    ) -> Result<Lengths<'a>> {
         Lengths::new(
             lengths,
             if let Self::Remove([start, end]) = self { start + end } else { 0 },
@@ -91,7 +64,10 @@ impl Edit {
         let new_lengths =
             new_lengths.map(|view| self.check_fit(&lengths, view).and(Linear::new(view, arena))).transpose()?;
         if z.len > 0 {
-            let padding = [Padding::new(padding[0], &rows, arena)?, Padding::new(padding[1], &rows, arena)?];
+            // An empty sequence gets padding wherever any does.
+            let [before, _, _, after] = if let Self::Remove(_) = self { [0; 4] } else { self.pieces(0) };
+            let side = |row, count| if count == 0 { Ok(Padding::NONE) } else { Padding::new(row, &rows, arena) };
+            let padding = [side(padding[0], before)?, side(padding[1], after)?];
             let splice = Splice {
                 edit: self,
                 lengths,
@@ -159,32 +135,4 @@ pub fn remove(call: &Call) -> Result {
 
 pub fn fill_empty(call: &Call) -> Result {
     Edit::FillEmpty.apply(call, [None; 2])
-}
-
-/// The shape of one row.
-pub fn gather_shape<'a>(x: &Shape<'a>, arena: &'a Arena) -> Result<Shape<'a>> {
-    Shape::c_order("z", x.dtype, Rows::of(x)?.extents, arena)
-}
-
-pub fn gather(call: &Call) -> Result {
-    let (x, widths, arena) = (call.input(0), call.widths()?, call.arena);
-    let rows = Rows::of(x)?;
-    crate::ops::SegmentReducer::Sum.kernels(x.dtype, false)?;
-    for z in [call.output(0), call.output(1)] {
-        z.expect_dtype(x.dtype).and(z.expect_len(rows.width))?;
-    }
-    if call.check_only {
-        return Edit::Remove(widths).check_lengths_shape(call.inputs[1].as_ref());
-    }
-    let lengths = Edit::Remove(widths).checked_lengths(&rows, call.inputs[1].as_ref(), arena)?;
-    if rows.width == 0 {
-        return Ok(());
-    }
-    let sum = |side: usize| {
-        sum_rows(x, Picks::Padding { lengths, width: widths[side], at_end: side == 1 }, call.output(side), arena)
-    };
-    // Both are planned before either is written.
-    let sums = [sum(0)?, sum(1)?];
-    sums.into_iter().for_each(|sum| sum.run());
-    Ok(())
 }

@@ -3,13 +3,45 @@
 use std::ops::Range;
 
 use super::lengths::{Lengths, Place};
-use super::padding::Edit;
 use super::rows::Rows;
 use crate::array::{Address, Arena, View};
 use crate::engine::linear::Linear;
 use crate::error::Result;
 use crate::kernels::copy;
 use crate::kernels::simd::dispatch;
+
+/// What happens to each sequence.
+#[derive(Clone, Copy)]
+pub enum Edit {
+    /// It gains this many rows at its start and at its end.
+    Add([usize; 2]),
+    /// It loses them.
+    Remove([usize; 2]),
+    /// It gains one row if it has none.
+    FillEmpty,
+}
+
+impl Edit {
+    /// Rows of padding before, rows of x to skip, rows of x to keep, and rows of padding after.
+    #[inline(always)]
+    pub fn pieces(self, length: usize) -> [usize; 4] {
+        match self {
+            Self::Add([start, end]) => [start, 0, length, end],
+            Self::Remove([start, end]) => [0, start, length - start - end, 0],
+            Self::FillEmpty => [usize::from(length == 0), 0, length, 0],
+        }
+    }
+
+    /// The row of z at which a sequence starts. Saturates where the result would be too large anyway.
+    #[inline(always)]
+    pub fn output_row(self, place: Place) -> usize {
+        match self {
+            Self::Add([start, end]) => place.row.saturating_add(place.sequence.saturating_mul(start + end)),
+            Self::Remove([start, end]) => place.row - place.sequence * (start + end),
+            Self::FillEmpty => place.row + place.empties,
+        }
+    }
+}
 
 /// Rows of padding, ready to be copied.
 #[derive(Clone, Copy)]
@@ -22,6 +54,9 @@ pub struct Padding {
 impl Padding {
     /// Repeating short rows up to this size lets one copy lay down several.
     const BYTES: usize = 512;
+
+    /// For a side that is never padded.
+    pub const NONE: Self = Self { rows: Address::NULL, count: 1 };
 
     /// `None` means zeros.
     pub fn new(row: Option<&View>, rows: &Rows, arena: &Arena) -> Result<Self> {

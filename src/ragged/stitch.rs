@@ -55,9 +55,8 @@ pub fn shape<'a>(pairs: &[(View<'a>, Shape<'a>)], arena: &'a Arena) -> Result<Sh
 
 pub fn stitch(call: &Call) -> Result {
     let (z, arena) = (call.output(0), call.arena);
-    let pairs = arena.slice(check_count(call.inputs.len() as i64 / 2)?, |index| {
-        (*call.input(2 * index), call.input(2 * index + 1).shape)
-    })?;
+    let pairs =
+        arena.slice(call.inputs.len() / 2, |index| (*call.input(2 * index), call.input(2 * index + 1).shape))?;
     let rows = common_rows(pairs)?;
     let capacity = rows.count_in(z)?;
     if call.check_only {

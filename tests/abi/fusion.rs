@@ -91,7 +91,7 @@ fn random_step(r: &mut Random, ops: &[Op], value: &Array) -> Step {
         _ => Some(r.shrunk(&value.shape)),
     };
     let y = y_shape.map(|shape| r.input_of(value.dtype, &shape, |r| r.tame(value.dtype)));
-    let reversed = y.is_some() && op.family != Reduce3 && !SCALAR.contains(&op.family) && r.one_in(3);
+    let reversed = op.family != Reduce3 && !SCALAR.contains(&op.family) && r.one_in(3);
     // A float family's result takes its dtype directly, with no rounding on the way for a cast to mirror.
     let casts = !is_reduction(op.family) && op.family != TransformFloat && r.one_in(4);
     let params = op.params(r, value.dtype, default_dtype(op.family, value.dtype));

@@ -5,8 +5,9 @@ use crate::graph_handle::Graph;
 use crate::support::{Family::*, *};
 use ndexec::NdxArray;
 
-fn increment() -> [Step; 1] {
-    [step(Scalar, "Add", scalar(I32, 1))]
+/// Its operand is never freed, as a graph goes on reading it.
+fn increment() -> &'static [Step] {
+    Box::leak(Box::new([step(Scalar, "Add", scalar(I32, 1))]))
 }
 
 fn negate() -> [Step; 1] {
@@ -64,7 +65,7 @@ fn only_readers_of_a_changed_buffer_run_again() {
     let columns = [0, 1].map(|column| matrix.view(column, &[4], &[2]));
     let [left, right, further] = [0; 3].map(|_| Array::blank(I32, &[4]));
     for (x, z) in [(&columns[0], &left), (&columns[1], &right), (&left, &further)] {
-        graph.add(&one, x, z, WHOLE).unwrap();
+        graph.add(one, x, z, WHOLE).unwrap();
     }
     columns[0].fill(0..4);
     ndx!(ndx_graphChanged(graph.raw, A(columns[0].view(2, &[], &[])))).unwrap();
@@ -91,7 +92,7 @@ fn a_later_write_is_ordered_after_a_node_but_not_triggered_by_it() {
 fn disjoint_column_slices_share_no_edge() {
     let (matrix, graph, one) = (Array::zeros(I32, &[5, 8]), Graph::new(), increment());
     let halves = [0, 4].map(|column| matrix.view(column, &[5, 4], &[8, 1]));
-    let nodes = halves.each_ref().map(|half| graph.add(&one, half, half, WHOLE).unwrap());
+    let nodes = halves.each_ref().map(|half| graph.add(one, half, half, WHOLE).unwrap());
     assert_eq!(graph.rank(nodes[0]), graph.rank(nodes[1]));
     graph.commit(&nodes[..1]).unwrap();
     matrix.assert_is((0..40).map(|i| i % 8 < 4));
@@ -115,7 +116,7 @@ fn neighbours_fuse_across_scratch() {
     let (x, graph, one) = (iota(I32, &[5000]), Graph::new(), increment());
     let [between, z, second] = [0; 3].map(|_| Array::blank(I32, &[5000]));
     ndx!(ndx_graphScratch(graph.raw, A(between))).unwrap();
-    let first = graph.add(&one, &x, &between, WHOLE).unwrap();
+    let first = graph.add(one, &x, &between, WHOLE).unwrap();
     graph.add(&negate(), &between, &z, WHOLE).unwrap();
     graph.commit(&[first]).unwrap();
     z.assert_is((1..=5000).map(|v| -v));
@@ -124,9 +125,56 @@ fn neighbours_fuse_across_scratch() {
     assert!(dot.starts_with("digraph") && dot.contains("rank") && dot.contains("cluster"), "{dot}");
 
     // A second reader must get the value too, even when it alone is scheduled.
-    let late = graph.add(&one, &between, &second, WHOLE).unwrap();
+    let late = graph.add(one, &between, &second, WHOLE).unwrap();
     graph.commit(&[late]).unwrap();
     second.assert_is(2..5002);
+}
+
+#[test]
+fn leaving_a_group_does_not_undo_a_later_write() {
+    let (mut graph, [x, w, y]) = (Graph::new(), [1, 10, 100].map(|value| ints(&[value])));
+    let [between, z, first, second] = [0; 4].map(|_| Array::blank(I32, &[1]));
+    ndx!(ndx_graphScratch(graph.raw, A(between))).unwrap();
+    let fused = graph.add(increment(), &x, &between, WHOLE).unwrap();
+    graph.add(&negate(), &between, &z, WHOLE).unwrap();
+    graph.add(increment(), &w, &between, WHOLE).unwrap();
+    graph.add(&negate(), &between, &first, WHOLE).unwrap();
+    let add_y = [step(Pairwise, "Add", y)];
+    let reader = graph.add(&add_y, &between, &second, WHOLE).unwrap();
+    let [probe] = graph.probes();
+    graph.commit_all().unwrap();
+    assert!(graph.dot().contains("cluster"));
+    graph.link(&[(fused, probe)]);
+    graph.commit(&[reader]).unwrap();
+    second.assert_is([111]);
+}
+
+#[test]
+fn a_skipped_result_is_written_even_after_a_failed_commit() {
+    let (mut graph, x, [between, z, second]) = (Graph::new(), ints(&[1]), [0; 3].map(|_| Array::blank(I32, &[1])));
+    ndx!(ndx_graphScratch(graph.raw, A(between))).unwrap();
+    graph.add(increment(), &x, &between, WHOLE).unwrap();
+    graph.add(&negate(), &between, &z, WHOLE).unwrap();
+    graph.commit_all().unwrap();
+    let (late, failing) = (graph.add(increment(), &between, &second, WHOLE).unwrap(), graph.callback(|| 7));
+    assert!(graph.commit(&[failing, late]).is_err() && between.is_blank());
+    graph.commit(&[late]).unwrap();
+    second.assert_is([3]);
+}
+
+#[test]
+fn a_callback_cannot_link_from_a_node_whose_work_is_put_off() {
+    let (mut graph, x, [between, z]) = (Graph::new(), ints(&[1]), [0; 2].map(|_| Array::blank(I32, &[1])));
+    ndx!(ndx_graphScratch(graph.raw, A(between))).unwrap();
+    let (fused, raw) = (graph.add(increment(), &x, &between, WHOLE).unwrap(), graph.raw);
+    graph.add(&negate(), &between, &z, WHOLE).unwrap();
+    let [probe] = graph.probes();
+    let linker = graph.callback(move || {
+        refused(ndx!(ndx_graphLink(raw, fused, probe)), BAD_GRAPH, &["fused"], &[]);
+        0
+    });
+    assert_eq!(graph.commit(&[linker, fused]).unwrap(), [linker]);
+    z.assert_is([-2]);
 }
 
 pub fn check_scratch(r: &mut Random) {
@@ -189,7 +237,7 @@ fn a_ragged_node_checks_its_ids_at_each_commit() {
 #[test]
 fn a_long_chain_of_in_place_nodes() {
     let (counter, graph, one) = (ints(&[0]), Graph::new(), increment());
-    let nodes: Vec<i64> = (0..100_000).map(|_| graph.add(&one, &counter, &counter, WHOLE).unwrap()).collect();
+    let nodes: Vec<i64> = (0..100_000).map(|_| graph.add(one, &counter, &counter, WHOLE).unwrap()).collect();
     graph.commit(&nodes[..1]).unwrap();
     counter.assert_is([100_000]);
 }

@@ -2,14 +2,15 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::sync::atomic::{AtomicIsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::SeqCst};
 
 /// Allocations of at least this size are taken to depend on the input.
-const INPUT_SIZED: usize = 16 << 10;
+pub const INPUT_SIZED: usize = 16 << 10;
 
 static LIVE: AtomicIsize = AtomicIsize::new(0);
 static PEAK: AtomicIsize = AtomicIsize::new(0);
 static UNTIL_FAILURE: AtomicIsize = AtomicIsize::new(-1);
+static LEAST_FAILING: AtomicUsize = AtomicUsize::new(usize::MAX);
 thread_local!(static COUNT: Cell<usize> = const { Cell::new(0) });
 
 struct Watched;
@@ -20,7 +21,7 @@ static ALLOCATOR: Watched = Watched;
 // SAFETY: every request goes to the system allocator unchanged, or fails.
 unsafe impl GlobalAlloc for Watched {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        if layout.size() >= INPUT_SIZED && UNTIL_FAILURE.fetch_sub(1, SeqCst) == 0 {
+        if layout.size() >= LEAST_FAILING.load(SeqCst) && UNTIL_FAILURE.fetch_sub(1, SeqCst) == 0 {
             return std::ptr::null_mut();
         }
         COUNT.set(COUNT.get() + 1);
@@ -57,8 +58,9 @@ pub fn peak_bytes(work: impl FnOnce()) -> isize {
     PEAK.load(SeqCst) - before
 }
 
-/// Runs `work` with its `nth` input-sized allocation failing, and tells whether it made that many.
-pub fn failing_at<T>(nth: isize, work: impl FnOnce() -> T) -> (T, bool) {
+/// Runs `work` with its `nth` allocation of at least `least` bytes failing, and tells whether it made that many.
+pub fn failing_at<T>(nth: isize, least: usize, work: impl FnOnce() -> T) -> (T, bool) {
+    LEAST_FAILING.store(least, SeqCst);
     UNTIL_FAILURE.store(nth, SeqCst);
     let result = work();
     (result, UNTIL_FAILURE.swap(-1, SeqCst) < 0)

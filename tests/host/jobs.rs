@@ -91,6 +91,10 @@ pub fn ragged_jobs(rows: usize) -> Vec<Job> {
     };
     let (input, ids, z) = (x.alias(), listed(rows, |i| i % 2), Array::blank(F32, &[rows, 8]));
     let halves = [0, rows as i64 * 4].map(|start| z.view(start, &[rows / 2, 8], &[8, 1]));
+    let [table, padded] = [0; 2].map(|_| x.view(0, &[rows, 8], &[1, rows as i64]));
+    let [lengths, padded_lengths] = [0; 2].map(|_| listed(count, |_| 4));
+    let (indices, weights, sums) = (listed(rows, |i| i / 2), x.view(0, &[rows], &[8]), Array::blank(F32, &[2, 8]));
+    let [start, end] = [0, 8].map(|at| sums.view(at, &[8], &[1]));
     vec![
         Job::new("partition", z, move |_| {
             let (data, infos) = (halves.each_ref().map(Array::data), halves.each_ref().map(Array::info));
@@ -101,6 +105,13 @@ pub fn ragged_jobs(rows: usize) -> Vec<Job> {
         }),
         job("logsumexp", count, listed(rows, |i| i / 4), |x, ids, z| {
             ndx!(ndx_sortedSegmentRange(5, A(x), A(ids), A(z)))
+        }),
+        Job::new("sparse", Array::blank(F32, &[count, 8]), move |z| {
+            ndx!(ndx_sparseLengthsReduce(0, A(table), A(indices), A(lengths), A(weights), A(z)))
+        }),
+        // Rows that are not dense take the deepest path of all.
+        Job::new("gather padding", sums, move |_| {
+            ndx!(ndx_gatherPadding(A(padded), A(padded_lengths), 1, 2, A(start), A(end)))
         }),
         job("means", count, listed(count, |_| 4), |x, lengths, z| ndx!(ndx_lengthsReduce(1, A(x), A(lengths), A(z)))),
     ]

@@ -115,7 +115,7 @@ fn each_input_sized_allocation_may_fail() {
             let after = job.z.bits();
             for nth in 0.. {
                 offsets.iter().zip(&before).for_each(|(&at, &bits)| job.z.store(at, bits));
-                let (outcome, reached) = failing_at(nth, || job.run());
+                let (outcome, reached) = failing_at(nth, INPUT_SIZED, || job.run());
                 assert!(job.z.bits() == *if outcome.is_ok() { &after } else { &before }, "{} at {nth}", job.name);
                 if outcome.is_err() {
                     refusals += 1;
@@ -127,6 +127,48 @@ fn each_input_sized_allocation_may_fail() {
             }
         }
         assert!(refusals > 0, "no allocation was made to fail");
+    });
+}
+
+#[test]
+fn each_allocation_of_a_graph_may_fail() {
+    isolated(|| {
+        let (x, between, z) = (iota(F32, &[64]), Array::blank(F32, &[64]), Array::blank(F32, &[64]));
+        let add = step(Family::Pairwise, 0, Some(&x));
+        let mut refusals = 0;
+        // The first call of a process sets the library up.
+        ndx!(ndx_setThreads(1)).unwrap();
+        // A refused call changes nothing, so it can be made again.
+        let mut insist = |call: &mut dyn FnMut() -> Outcome| {
+            if let Err(error) = call() {
+                refusals += 1;
+                refused(Err::<(), _>(error), KERNEL_FAILURE, &[], &[]);
+                call().unwrap();
+            }
+        };
+        for nth in 0.. {
+            let mut graph = null_mut();
+            z.fill([0; 64]);
+            let ((), reached) = failing_at(nth, 0, || {
+                insist(&mut || ndx!(ndx_graphCreate(&mut graph)));
+                insist(&mut || ndx!(ndx_graphScratch(graph, A(between))));
+                for _ in 0..20 {
+                    insist(&mut || ndx!(ndx_graphAdd(graph, &add, 1, A(z), A(between), DIMS(WHOLE), &mut 0)));
+                    insist(&mut || ndx!(ndx_graphAdd(graph, &add, 1, A(between), A(z), DIMS(WHOLE), &mut 0)));
+                }
+                insist(&mut || ndx!(ndx_graphLink(graph, 1, 30)));
+                insist(&mut || ndx!(ndx_graphChanged(graph, A(x))));
+                insist(&mut || ndx!(ndx_graphCommit(graph)));
+                insist(&mut || ndx!(ndx_graphDot(graph, &mut null())));
+            });
+            z.assert_is((0..64).map(|v| 40 * v));
+            // SAFETY: nothing uses the graph after this.
+            unsafe { ndexec::ndx_graphDestroy(graph) };
+            if !reached {
+                break;
+            }
+        }
+        assert!(refusals > 40, "only {refusals} allocations were made to fail");
     });
 }
 

@@ -1,7 +1,7 @@
 //! Combines segments of rows, which may lie anywhere, a whole row at a time.
 //!
 //! Such rows are short more often than not, so they are read in half lines, of which the last overlaps the one before.
-//! Nothing then touches a cache line that the row does not.
+//! A row of at least that width then touches no memory but its own.
 
 use std::mem::MaybeUninit;
 use std::ops::Range;

@@ -77,7 +77,8 @@ impl<M: Mode, T: Real> Num<M, T> {
             let (x, excess) = if M::TAME { (self, 0) } else { (self.max(Self::by_width(-110.0, -750.0)).min(40.0), 60) };
             let (multiple, exponent) = x.nearest_multiple(LOG2_E, Self::BIAS + excess);
             let power = Self::of_exponent(exponent) * (1.0 / (1u64 << excess) as f64);
-            // This is 1 / (1 + exp(-x)) with both parts scaled, and a divisor that is rounded just once.
+            // This is 1 / (1 + exp(-x)) with both parts scaled, and a divisor that is rounded just once. The sum
+            // loses anything that matters only if the power is the smaller part.
             let Split(sum, lost) = Split::sum(1.0.into(), power);
             let rest = (-x).exp_rest(-multiple);
             power / (sum + if M::TAME { rest } else { rest + lost })

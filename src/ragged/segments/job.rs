@@ -89,7 +89,7 @@ impl<'a> Job<'a> {
                 if let Some(segment) = task.head {
                     // SAFETY: the task left a state for each column there.
                     unsafe { cascade.push_copy(task.partials[0], task.columns.len()) };
-                    self.write(cascade.total(), segment..segment + 1, &task.columns);
+                    self.finish(cascade.total(), segment..segment + 1, &task.columns);
                     cascade.restart();
                 }
                 if task.has_tail {
@@ -102,26 +102,31 @@ impl<'a> Job<'a> {
 
     /// Finishes the states of consecutive segments into z.
     #[inline(never)]
-    fn write(&self, states: States, segments: Range<usize>, columns: &Range<usize>) {
-        let (Table { reducer, width, .. }, z, lanes) = (&self.table, &self.z, columns.len());
-        let (mut results, mut narrowed) = (Tile::EMPTY, Tile::EMPTY);
+    fn finish(&self, states: States, segments: Range<usize>, columns: &Range<usize>) {
+        let (reducer, len, mut tile) = (self.table.reducer, segments.len() * columns.len(), Tile::EMPTY);
+        let is_run = reducer.output.signed() == self.z.dtype.signed() && len == segments.len() * self.table.width;
+        let direct = self.z.dense_at(segments.start * self.table.width).filter(|_| is_run);
+        let results = direct.unwrap_or(Tile::address(&mut tile));
+        // SAFETY: the results fit a tile, and each segment's columns are written by one task.
+        unsafe { (reducer.finish)(states, len, 0, &Params::default(), results) };
+        self.write(results, segments, columns);
+    }
+
+    /// Converts the packed results of consecutive segments into z, unless they are there already.
+    #[inline(never)]
+    fn write(&self, results: Address, segments: Range<usize>, columns: &Range<usize>) {
+        let (Table { reducer, width, .. }, z, lanes, mut tile) = (&self.table, &self.z, columns.len(), Tile::EMPTY);
         let run = if lanes == *width { segments.len() } else { 1 };
         for (index, segment) in segments.enumerate().step_by(run) {
             let (start, len) = (segment * width + columns.start, run * lanes);
-            let (states, target) = (
-                states.skip(index * lanes * reducer.lane_size),
-                z.dense_at(start).unwrap_or(Tile::address(&mut narrowed)),
-            );
-            // SAFETY: the results fit a tile, and each segment's columns are written by one task.
+            let mut from = results + index * lanes * reducer.output.size();
+            // SAFETY: as in `finish`.
             unsafe {
-                if reducer.output.signed() == z.dtype.signed() {
-                    (reducer.finish)(states, len, 0, &Params::default(), target);
-                } else {
-                    let results = Tile::address(&mut results);
-                    (reducer.finish)(states, len, 0, &Params::default(), results);
-                    cast::run(&cast::mapper(reducer.output, z.dtype), results, target, len);
+                if reducer.output.signed() != z.dtype.signed() {
+                    let to = z.dense_at(start).unwrap_or(Tile::address(&mut tile));
+                    cast::run(&cast::mapper(reducer.output, z.dtype), std::mem::replace(&mut from, to), to, len);
                 }
-                z.write(start, len, target);
+                z.write(start, len, from);
             }
         }
     }
@@ -187,8 +192,10 @@ impl Worker<'_> {
             }
         }
         self.segment = segments.end;
-        if !direct {
-            self.job.write(states, segments, columns);
+        match table.gives_results(columns.len()) {
+            true if direct => {}
+            true => self.job.write(states.start, segments, columns),
+            false => self.job.finish(states, segments, columns),
         }
     }
 
@@ -198,7 +205,7 @@ impl Worker<'_> {
             self.task.head = Some(self.segment);
             self.keep(states, 0);
         } else {
-            self.job.write(states, self.segment..self.segment + 1, &self.task.columns);
+            self.job.finish(states, self.segment..self.segment + 1, &self.task.columns);
         }
         self.segment += 1;
     }

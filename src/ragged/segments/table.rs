@@ -149,9 +149,14 @@ impl<'a> Table<'a> {
         Limits { together, short: short.min(piece), piece }
     }
 
-    /// Whether [`Table::fold`] can write the results of short segments straight into an array of this dtype.
+    /// Whether what [`Table::fold`] writes needs no finishing.
+    pub fn gives_results(&self, lanes: usize) -> bool {
+        self.lister(lanes, false).is_some()
+    }
+
+    /// Whether it can write those results straight into an array of this dtype.
     pub fn writes_results(&self, lanes: usize, dtype: DType) -> bool {
-        self.lister(lanes, false).is_some() && !self.is_narrow(lanes) && self.reducer.output.signed() == dtype.signed()
+        self.gives_results(lanes) && !self.is_narrow(lanes) && self.reducer.output.signed() == dtype.signed()
     }
 
     /// Folds the short segments that `bounds` delimit, into rows of states that are `pitch` lanes apart.

@@ -39,7 +39,7 @@ pub fn unsorted(call: &Call) -> Result {
         by_comparing(&ids, segments, arena)?
     };
     Job::new(
-        table.picking(Picks::Indices(Integers::of(order, arena)?)),
+        table.picking(Picks::Indices(Integers::of("ids", order, arena)?)),
         source,
         finite_extreme(reducer, x.dtype),
         z,
@@ -91,6 +91,6 @@ fn by_comparing<'a>(ids: &Integers, segments: usize, arena: &'a Arena) -> Result
     for_each_id(ids, |row, id| pairs.push((id as i64, row)));
     let pairs = pairs.into_slice();
     pairs.sort_unstable();
-    let sorted = Integers::of(arena.slice(pairs.len(), |index| pairs[index].0)?, arena)?;
+    let sorted = Integers::of("ids", arena.slice(pairs.len(), |index| pairs[index].0)?, arena)?;
     Ok((arena.slice(pairs.len(), |index| pairs[index].1)?, Source::Sorted(sorted, segments)))
 }
