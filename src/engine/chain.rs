@@ -1,12 +1,14 @@
 //! Runs a chain of element-wise kernels on one window, through tiles that stay in L1.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use arrayvec::ArrayVec;
 
 use super::nest::{Loop, Slots, Walk, Window};
 use crate::array::{Address, Arena, View};
 use crate::error::Result;
+use crate::kernels::bypass::{self, Run};
 use crate::kernels::map::{Input, Mapper};
 use crate::kernels::sequence::{self, Link};
 use crate::kernels::{Params, cast, line::LINE, map};
@@ -159,6 +161,8 @@ pub struct Tiles {
     chunks: [MaybeUninit<map::ChunkBuffer>; MAX_LINKS],
     /// The operand and the element that each chunk repeats.
     repeated: [(Address, Address); MAX_LINKS],
+    /// Whether results that go straight to z pass the caches by.
+    pub bypasses: bool,
 }
 
 struct OperandTile {
@@ -184,6 +188,7 @@ impl Tiles {
             operands,
             chunks: [MaybeUninit::uninit(); _],
             repeated: [(Address::NULL, Address::NULL); _],
+            bypasses: false,
         })
     }
 
@@ -254,18 +259,32 @@ impl Tiles {
         while let ([stage, ..], [feed, ..]) = (stages, feeds) {
             let run = if len < sequence::LEAST_LEN { 1 } else { feed.run };
             let result = to.filter(|_| run == stages.len()).unwrap_or(self.spare);
-            // SAFETY: passed on from the caller. The result goes to a tile that no input is in.
+            let bypasses = self.bypasses && result != self.spare;
+            // SAFETY: passed on from the caller. The result goes to z, or to a tile that no input is in.
             unsafe {
                 if run == 1 {
                     let operand = self.feed(stage, feed, window, 0).unwrap_or(Input::run(value));
-                    stage.run(Input::run(value), operand, result, len);
+                    let kernel = |range: Range<usize>, to| {
+                        let skipped = range.start * stage.mapper.input.size();
+                        stage.run(Input::run(value + skipped), operand.skip(skipped), to, range.len());
+                    };
+                    if bypasses {
+                        write_past_caches(chain, window, &stage.mapper, value, result, &kernel)
+                    } else {
+                        kernel(0..len, result)
+                    }
                 } else {
                     let mut links = ArrayVec::<_, MAX_LINKS>::new();
                     for (place, (stage, feed)) in stages.iter().zip(feeds).take(run).enumerate() {
                         let operand = self.feed(stage, feed, window, place).unwrap_or(Input::run(value));
                         links.push(Link::new(links.last(), &stage.mapper, operand, stage.reversed, &stage.params));
                     }
-                    sequence::run(&links, value, result, len);
+                    let kernel = |range, to| sequence::run(&links, value, range, to);
+                    if bypasses {
+                        write_past_caches(chain, window, &stage.mapper, value, result, &kernel)
+                    } else {
+                        kernel(0..len, result)
+                    }
                 }
             }
             (value, stages, feeds) = (result, &stages[run..], &feeds[run..]);
@@ -290,6 +309,23 @@ impl Tiles {
             }
         }
     }
+}
+
+/// Has a chain's last kernel, which is like `mapper`, take `value` to z.
+unsafe fn write_past_caches(
+    chain: &Chain,
+    window: &Window,
+    mapper: &Mapper,
+    value: Address,
+    z: Address,
+    kernel: &dyn Fn(Range<usize>, Address),
+) {
+    let operands = chain.feeds.iter().filter_map(|feed| feed.walk.as_ref()).filter(|walk| walk.packed);
+    let operands = operands.map(|walk| Run { start: window.start_of(walk), size: walk.size });
+    let inputs: ArrayVec<_, MAX_LINKS> =
+        std::iter::once(Run { start: value, size: mapper.input.size() }).chain(operands).take(MAX_LINKS).collect();
+    // SAFETY: passed on from the caller.
+    unsafe { bypass::write(Run { start: z, size: mapper.output.size() }, window.len(), &inputs, kernel) }
 }
 
 #[inline(always)]

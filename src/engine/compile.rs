@@ -150,8 +150,10 @@ impl<'a> Compiler<'a> {
         if !recipe.reads_bits {
             self.convert(reducer.input);
         }
-        self.reduction =
-            Some((Reduction { reducer, y, params, axes: self.axes, count, after: &[] }, self.stages.len()));
+        self.reduction = Some((
+            Reduction { reducer, y, params, axes: self.axes, count, after: &[], absorb: recipe.absorb },
+            self.stages.len(),
+        ));
         self.dtype = reducer.output;
         Ok(())
     }

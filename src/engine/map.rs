@@ -5,7 +5,7 @@ use super::nest::{self, Loop, NO_LOOP, Patch, Slots, Walk, Window};
 use super::pool;
 use crate::array::{Arena, Axes, View};
 use crate::error::Result;
-use crate::kernels::strided;
+use crate::kernels::{bypass, cast, strided};
 
 /// Rows of a transposed operand that a window takes at once, so that each of its cache lines is used up.
 const TRANSPOSED_BYTES: usize = 128;
@@ -14,6 +14,8 @@ const SQUARE_BYTES: usize = 16;
 
 /// Bytes in a window when nothing passes through a tile.
 const UNTILED_BYTES: usize = 32 << 10;
+/// Costlier stages hide the reading of z behind their arithmetic, so they gain nothing by avoiding it.
+const MAX_BYPASSING_COST: usize = 4;
 
 /// `z = stages(x)`, window by window. x and z have the same extents, and the operands broadcast to them.
 pub struct Map<'a> {
@@ -24,6 +26,8 @@ pub struct Map<'a> {
     slots: Slots,
     /// Takes the place of the tiles, for one stage.
     strided: Option<strided::Kernel>,
+    /// Whether z is written past the caches.
+    bypasses: bool,
     pub work: usize,
 }
 
@@ -48,6 +52,12 @@ impl<'a> Map<'a> {
             SQUARE_BYTES
         };
         let streams = |view: &View| loops.len() == 1 && view.step(loops[0].axis) == view.dtype.size() as isize;
+        let bypasses = bypass::pays(z.len.saturating_mul(z.dtype.size()))
+            && stages.iter().map(|stage| usize::from(stage.mapper.cost)).sum::<usize>() <= MAX_BYPASSING_COST
+            && !inputs().any(|input| input.overlaps(&z));
+        // Only kernels can pass the caches by.
+        let needs_kernel = bypasses && stages.is_empty() && streams(&x) && streams(&z);
+        let stages = if needs_kernel { arena.slice(1, |_| Stage::cast(cast::copier(z.dtype)))? } else { stages };
         let untiled = streams(&x)
             && streams(&z)
             && chain::leading_run(stages, |_| false) == stages.len()
@@ -62,12 +72,13 @@ impl<'a> Map<'a> {
         };
         let work = x.len.saturating_mul(x.dtype.size() + chain::cost(stages));
         let (x, z) = (Walk::new(&x, loops, slots, arena)?, Walk::new(&z, loops, slots, arena)?);
-        Ok(Self { x, chain: Chain::new(stages, loops, slots, arena)?, z, loops, slots, strided, work })
+        Ok(Self { x, chain: Chain::new(stages, loops, slots, arena)?, z, loops, slots, strided, bypasses, work })
     }
 
     pub fn run(&self) {
         pool::share(nest::window_count(self.loops), self.work, |claims| {
             Tiles::with(|tiles| {
+                tiles.bypasses = self.bypasses;
                 let mut window = Window::new(self.loops, self.slots);
                 for index in claims {
                     window.seek(0..self.loops.len(), index);
@@ -83,6 +94,9 @@ impl<'a> Map<'a> {
                             window.locate(&self.x).copy_to(&window.locate(&self.z));
                         }
                     }
+                }
+                if self.bypasses {
+                    bypass::fence();
                 }
             });
         });

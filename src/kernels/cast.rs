@@ -13,14 +13,13 @@ use super::Params;
 use super::line::{LINE, Stored};
 use super::map::{CHUNK, Chunks, Formula, Input, Mapper};
 use super::number::inlined;
-use super::simd::{Level, dispatch};
+use super::simd::{Coarse, Level, dispatch};
 use crate::array::{Address, Bool, DType, Element, by_dtype};
 
 /// The kernel that converts `from` to `to`. Between equal dtypes it copies bits, except that bools become 0 or 1.
 pub fn mapper(from: DType, to: DType) -> Mapper {
     if from == to && from != DType::Bool {
-        let chunks = [copy::<u8>, copy::<u16>, copy::<u32>, copy::<u64>][from.size().ilog2() as usize];
-        return Mapper { chunks, input: from, output: to, cost: 1, basic: None };
+        return copier(from);
     }
     let chunks = by_dtype!(from, X: [Bool, f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64] => {
         by_dtype!(to, Z: [Bool, f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64] => {
@@ -28,6 +27,12 @@ pub fn mapper(from: DType, to: DType) -> Mapper {
         })
     });
     Mapper { chunks, input: from, output: to, cost: 1, basic: None }
+}
+
+/// The kernel that copies bits.
+pub fn copier(dtype: DType) -> Mapper {
+    let chunks = [copy::<u8>, copy::<u16>, copy::<u32>, copy::<u64>][dtype.size().ilog2() as usize];
+    Mapper { chunks, input: dtype, output: dtype, cost: 1, basic: None }
 }
 
 /// Converts `len` contiguous elements.
@@ -64,28 +69,39 @@ unsafe fn convert<X: Widen, Z: Narrow>(chunks: &Chunks) {
 pub const fn half_mapper<F: Formula<f32, Output: HalfResult<H>>, H: Half>(cost: u8) -> Mapper {
     #[inline(always)]
     unsafe fn apply<S: Level, F: Formula<f32, Output: HalfResult<H>>, H: Half>(simd: S, chunks: &Chunks) {
+        let read = std::convert::identity(
+            #[inline(always)]
+            |chunk: &[H; CHUNK]| F::Output::read(simd, chunk),
+        );
         let compute = std::convert::identity(
             #[inline(always)]
-            |x: &[H; CHUNK], y: &[f32; CHUNK], z: &mut _, params: &Params| {
+            |x: &[f32; CHUNK], y: &[f32; CHUNK], z: &mut _, params: &Params| {
                 let mut results = [F::Output::default(); CHUNK];
-                F::apply_chunk::<S>(&F::Output::read(simd, x), y, &mut results, params);
+                F::apply_chunk::<Coarse<S>>(x, y, &mut results, params);
                 F::Output::write(simd, &results, z);
             },
         );
         // SAFETY: the mapper was made for these types.
         unsafe {
-            match chunks.constant::<H>().filter(|_| F::PAIRED) {
-                // Widening is much of the work, so a scalar is widened only once.
-                Some(y) => {
-                    let y = F::Output::read(simd, &y);
+            // Widening is much of the work, so a scalar is widened only once.
+            match chunks.constants::<H>() {
+                [_, Some(y)] if F::PAIRED => {
+                    let y = read(&y);
                     chunks.each(
                         #[inline(always)]
-                        |x, _, z, params| compute(x, &y, z, params),
+                        |x, _, z, params| compute(&read(x), &y, z, params),
                     );
                 }
-                None => chunks.each(
+                [Some(x), _] if F::PAIRED => {
+                    let x = read(&x);
+                    chunks.each(
+                        #[inline(always)]
+                        |_, y, z, params| compute(&x, &read(y), z, params),
+                    );
+                }
+                _ => chunks.each(
                     #[inline(always)]
-                    |x, y, z, params| compute(x, &F::Output::read(simd, y), z, params),
+                    |x, y, z, params| compute(&read(x), &read(y), z, params),
                 ),
             }
         }
@@ -343,6 +359,30 @@ impl Half for bf16 {
 }
 
 impl Half for f16 {
+    /// Hides where the values came from. The compiler would otherwise compare them as halves, which AVX2 does badly.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn unpack<S: Simd>(simd: S, chunk: &[Self; CHUNK]) -> [f32; CHUNK] {
+        use std::arch::x86_64::{__m256, _mm256_loadu_ps, _mm256_storeu_ps};
+        #[inline]
+        #[target_feature(enable = "avx")]
+        fn hidden(mut values: __m256) -> __m256 {
+            // SAFETY: this is no instruction at all.
+            unsafe {
+                std::arch::asm!("/* {} */", inout(ymm_reg) values, options(pure, nomem, nostack, preserves_flags))
+            };
+            values
+        }
+        let mut wide = Self::widen(simd, chunk);
+        if simd.level().as_avx2().is_some() {
+            for eight in wide.chunks_exact_mut(8) {
+                // SAFETY: the CPU has AVX2.
+                unsafe { _mm256_storeu_ps(eight.as_mut_ptr(), hidden(_mm256_loadu_ps(eight.as_ptr()))) };
+            }
+        }
+        wide
+    }
+
     #[inline(always)]
     fn round<S: Simd>(_simd: S, from: &[f32; CHUNK], to: &mut [Self; CHUNK]) {
         #[cfg(target_arch = "x86_64")]

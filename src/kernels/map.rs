@@ -112,14 +112,18 @@ pub struct Chunks<'a> {
 }
 
 impl Chunks<'_> {
-    /// The chunk of y, if that is the same all along.
+    /// The chunks of x and y, where they are the same all along.
     ///
     /// # Safety
-    /// y has this element type.
+    /// Both have this element type.
     #[inline(always)]
-    pub unsafe fn constant<X: Element>(&self) -> Option<[X; CHUNK]> {
-        // SAFETY: an input that repeats is one whole chunk of one value.
-        if self.y.repeats { Some([unsafe { self.y.start.cast::<X>().read() }; CHUNK]) } else { None }
+    pub unsafe fn constants<X: Element>(&self) -> [Option<[X; CHUNK]>; 2] {
+        let constant = std::convert::identity(
+            #[inline(always)]
+            // SAFETY: an input that repeats is one whole chunk of one value.
+            |input: Input| if input.repeats { Some([unsafe { input.start.cast::<X>().read() }; CHUNK]) } else { None },
+        );
+        [constant(self.x), constant(self.y)]
     }
 
     /// Calls `compute` on copies of each chunk of x and y.

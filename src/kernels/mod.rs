@@ -1,6 +1,7 @@
 //! Loops over plain runs of memory, compiled for each SIMD level. They know no shapes and no op numbers.
 
 pub mod basic;
+pub mod bypass;
 pub mod cast;
 pub mod copy;
 pub mod fold;

@@ -52,33 +52,34 @@ pub fn admits(mapper: &Mapper, dtype: DType) -> bool {
     dtype.is_float() && mapper.input == dtype && mapper.output == dtype
 }
 
-/// Passes `len` elements, which are at least `LEAST_LEN`, from x through the links into z.
+/// Passes a range of at least `LEAST_LEN` elements from x through the links, and writes them from z on.
 ///
 /// # Safety
 /// The links are admitted for one dtype. Otherwise as [`Mapper::run`].
-pub unsafe fn run(links: &[Link], x: Address, z: Address, len: usize) {
+pub unsafe fn run(links: &[Link], x: Address, range: Range<usize>, z: Address) {
     // SAFETY: passed on from the caller.
-    by_dtype!(links[0].mapper.input, X: [f16, bf16, f32, f64] => unsafe { run_as::<X>(links, x, z, len) })
+    by_dtype!(links[0].mapper.input, X: [f16, bf16, f32, f64] => unsafe { run_as::<X>(links, x, range, z) })
 }
 
-unsafe fn run_as<X: Paired>(links: &[Link], x: Address, z: Address, len: usize) {
-    let (block, size) = (LINES * X::Lane::LANES * size_of::<X>(), len * size_of::<X>());
-    let (mut tail, last) = (MaybeUninit::<[u64; LINES * LINE / 8]>::uninit(), size - block);
-    let in_place = || x == z || links.iter().any(|link| link.operand == z);
+unsafe fn run_as<X: Paired>(links: &[Link], x: Address, range: Range<usize>, z: Address) {
+    let (start, end) = (range.start * size_of::<X>(), range.end * size_of::<X>());
+    let (mut tail, block) = (MaybeUninit::<[u64; LINES * LINE / 8]>::uninit(), LINES * X::Lane::LANES * size_of::<X>());
+    let (last, last_in_z) = (end - block..end, z + (end - block - start));
+    let in_place = || x + start == z || links.iter().any(|link| link.operand + start == z);
     // SAFETY: all blocks lie within the operands. A tail is done as the last whole block, from inputs that are still as
     // they were.
     unsafe {
-        match size % block {
-            0 => blocks::<X>(links, x, 0..size, z),
+        match (end - start) % block {
+            0 => blocks::<X>(links, x, start..end, z),
             rest if in_place() => {
                 let tail = Address::of(tail.as_mut_ptr());
-                blocks::<X>(links, x, last..size, tail);
-                blocks::<X>(links, x, 0..size - rest, z);
-                super::copy::bytes(tail, z + last, block);
+                blocks::<X>(links, x, last, tail);
+                blocks::<X>(links, x, start..end - rest, z);
+                super::copy::bytes(tail, last_in_z, block);
             }
             rest => {
-                blocks::<X>(links, x, 0..size - rest, z);
-                blocks::<X>(links, x, last..size, z + last);
+                blocks::<X>(links, x, start..end - rest, z);
+                blocks::<X>(links, x, last, last_in_z);
             }
         }
     }

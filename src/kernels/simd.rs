@@ -94,6 +94,8 @@ pub trait Mode: Copy {
     const CAREFUL: bool = false;
     /// Whether the arguments are known to be tame, so that handling the others can be left out. The bits stay the same.
     const TAME: bool = false;
+    /// Whether the result will be rounded to a half float, so that 21 good bits are enough.
+    const COARSE: bool = false;
 }
 
 #[derive(Clone, Copy)]
@@ -102,6 +104,15 @@ pub struct Tame<M>(M);
 impl<M: Mode> Mode for Tame<M> {
     const FMA: bool = M::FMA;
     const TAME: bool = true;
+    const COARSE: bool = M::COARSE;
+}
+
+#[derive(Clone, Copy)]
+pub struct Coarse<M>(M);
+
+impl<M: Mode> Mode for Coarse<M> {
+    const FMA: bool = M::FMA;
+    const COARSE: bool = true;
 }
 
 /// A SIMD level that we compile for.

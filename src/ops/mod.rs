@@ -21,6 +21,7 @@ pub use segments::{SegmentKernels, SegmentReducer};
 use crate::array::{Address, DType};
 use crate::error::{Result, error};
 use crate::kernels::Params;
+use crate::kernels::basic::Basic;
 use crate::kernels::fold::Reducer;
 use crate::kernels::map::Mapper;
 
@@ -78,12 +79,17 @@ pub struct Recipe {
     pub params: Params,
     /// Whether the reducer takes the bits of its input as they are, in place of a cast.
     pub reads_bits: bool,
+    pub absorb: Option<Absorb>,
 }
+
+/// Finds the reducer that does, in one pass, some basic steps on a dtype and then the reduction. It takes the first
+/// step's operand as its y, either way round.
+pub type Absorb = fn(&[Basic], DType) -> Option<&'static Reducer>;
 
 impl From<&'static Reducer> for Recipe {
     #[inline(always)]
     fn from(reducer: &'static Reducer) -> Self {
-        Self { term: None, reducer, params: Params::default(), reads_bits: false }
+        Self { term: None, reducer, params: Params::default(), reads_bits: false, absorb: None }
     }
 }
 

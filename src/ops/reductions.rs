@@ -6,12 +6,13 @@ use half::{bf16, f16};
 
 use super::Kernels::{self, Reduce};
 use super::folds::{self, Abs, Cosine, Difference, Distance, Extreme, Found, Jaccard, Magnitude, Norm, Plain};
-use super::folds::{Position, Product, Square, Times, Total, Value, Variance, finish};
+use super::folds::{Position, Product, Square, SquaredDistance, Times, Total, Value, Variance, finish};
 use super::formula::{quotients, reals, tests};
 use super::{Extra, Recipe, Request, binary, predicates, table, unary};
 use crate::array::{DType, by_dtype};
 use crate::kernels::Params;
-use crate::kernels::fold::{Monoid, Reducer};
+use crate::kernels::basic::Basic;
+use crate::kernels::fold::{Finish, Monoid, Reducer};
 
 /// The reducer of a fold and a finish for `$dtype`, which must be among the listed types.
 macro_rules! reducer {
@@ -41,7 +42,7 @@ macro_rules! sum_of {
 }
 
 table! {
-    Sum: ReduceSame 0 => Reduce(|request| total::<folds::Sum>(request.dtype, predicates::any));
+    Sum: ReduceSame 0 => Reduce(|request| absorbing::<Plain>(total::<folds::Sum>(request.dtype, predicates::any)));
     Max: ReduceSame 1 => Reduce(|request| extreme::<folds::Max>(request.dtype, predicates::any));
     Min: ReduceSame 2 => Reduce(|request| extreme::<folds::Min>(request.dtype, predicates::all));
     Prod: ReduceSame 3 => Reduce(|request| total::<Product>(request.dtype, predicates::all));
@@ -49,7 +50,7 @@ table! {
     AMax: ReduceSame 5 => Reduce(|request| magnitude::<folds::Max>(request, predicates::any, &Sum));
     AMin: ReduceSame 6 => Reduce(|request| magnitude::<folds::Min>(request, predicates::all, &Min));
 
-    Mean: ReduceFloat 0 => on_reals!(Total<folds::Sum, Value>, OverCount);
+    Mean: ReduceFloat 0 => Reduce(|request| absorbing::<OverCount>(reducer!(Total<folds::Sum, Value>, OverCount, request.dtype).into()));
     AMean: ReduceFloat 1 => on_reals!(Total<folds::Sum, Abs>, OverCountOrZero);
     Norm1: ReduceFloat 2 => ASum.kernels;
     Norm2: ReduceFloat 3 => on_reals!(Norm<Value>, Root);
@@ -116,6 +117,21 @@ fn total<M: Monoid>(dtype: DType, of_bools: fn(DType) -> Recipe) -> Recipe {
         DType::Bool => of_bools(dtype),
         _ => reducer!(Total<M, Value>, Plain, dtype.signed(), [f16, bf16, f32, f64, i8, i16, i32, i64]).into(),
     }
+}
+
+/// Lets a sum or mean take on the steps of a loss or a dot product. Half floats must round after each, so they cannot.
+#[inline(always)]
+fn absorbing<G: Finish<f32, 1> + Finish<f64, 1>>(recipe: Recipe) -> Recipe {
+    let absorb = |steps: &[Basic], dtype: DType| match steps {
+        _ if !matches!(dtype, DType::F32 | DType::F64) => None,
+        [Basic::Abs] => Some(reducer!(Total<folds::Sum, Abs>, G, dtype, floats)),
+        [Basic::Square] => Some(reducer!(Total<folds::Sum, Square>, G, dtype, floats)),
+        [Basic::Multiply] => Some(reducer!(Total<folds::Sum, Times>, G, dtype, floats)),
+        [Basic::Subtract, Basic::Abs] => Some(reducer!(Total<folds::Sum, Distance>, G, dtype, floats)),
+        [Basic::Subtract, Basic::Square] => Some(reducer!(Total<folds::Sum, SquaredDistance>, G, dtype, floats)),
+        _ => None,
+    };
+    Recipe { absorb: Some(absorb), ..recipe }
 }
 
 #[inline(always)]

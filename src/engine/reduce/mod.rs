@@ -5,6 +5,8 @@ mod layout;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use arrayvec::ArrayVec;
+
 use self::layout::Layout;
 use super::block::{self, Cascade};
 use super::chain::{self, Chain, Operand, Stage, TILE, Tiles};
@@ -15,6 +17,7 @@ use crate::error::Result;
 use crate::kernels::Params;
 use crate::kernels::fold::{Block, Reducer, Source, States};
 use crate::kernels::line::LINE;
+use crate::ops::Absorb;
 
 /// Few outputs are split into parts, to make up to this many tasks.
 const MAX_PARTS: usize = 256;
@@ -31,6 +34,18 @@ pub struct Reduction<'a> {
     /// Elements that go into each result.
     pub count: usize,
     pub after: &'a [Stage<'a>],
+    pub absorb: Option<Absorb>,
+}
+
+impl<'a> Reduction<'a> {
+    /// The reduction that also does all the stages before it, and so needs no tile, if there is one.
+    /// A broadcast operand is better off in a tile, where it is expanded just once.
+    fn absorbing(self, x: &View, before: &[Stage<'a>]) -> Option<Self> {
+        let (first @ Stage { operand: y, .. }, 1..=2) = (before.first()?, before.len()) else { return None };
+        let steps: ArrayVec<_, 2> = before.iter().map(|stage| stage.mapper.basic).collect::<Option<_>>()?;
+        let reducer = self.absorb?(&steps, first.mapper.input).filter(|_| y.is_none_or(|y| y.view.len == x.len))?;
+        Some(Self { reducer, y: *y, ..self })
+    }
 }
 
 /// `z = after(reduce(before(x)))`. z has the rank of x, with the reduced axes as units.
@@ -70,6 +85,7 @@ impl<'a> Reduce<'a> {
         z: View<'a>,
         arena: &'a Arena,
     ) -> Result<Self> {
+        let (before, reduction) = reduction.absorbing(&x, before).map_or((before, reduction), |whole| (&[][..], whole));
         let layout = Layout::new(&x, before, &reduction, &z, arena)?;
         let (kept, reduced) = layout.loops.split_at(layout.kept);
         let (panels, blocks, reducer) = (nest::window_count(kept), nest::window_count(reduced), reduction.reducer);

@@ -85,6 +85,12 @@ impl<M: Mode, T: Real> Num<M, T> {
         }
 
         pub fn tanh(self) -> Self {
+            if M::COARSE {
+                // Past this, it rounds to 1.
+                let x = self.max(-4.75).min(4.75);
+                let [numerator, denominator] = &polynomials::COARSE_TANH;
+                return x * x.square().horner(numerator, 1) / x.square().horner(denominator, 1);
+            }
             let size = self.abs();
             let near = (size * self.square()).mul_add(self.square().polynomial(&polynomials::TANH), size);
             let doubled = (size + size).min(40.0);

@@ -44,6 +44,10 @@ pub const TANH: Polynomial = Polynomial {
     ],
 };
 
+/// `tanh(x) / x` as a quotient, for `z = x^2 <= 22.6`: 2^-24.
+pub const COARSE_TANH: [[f64; 4]; 2] =
+    [[1.0, 0.12576196, 0.0025370833, 5.3598383e-06], [1.0, 0.45909503, 0.02223598, 0.00017248823]];
+
 /// `(2 atanh(t / 2) / t - 1) / z` for `z = t^2 <= 4 / 9`: 2^-27, 2^-59.
 pub const SOFTPLUS: Polynomial = Polynomial {
     single: &[0.083333015, 0.012506785, 0.0021874192, 0.00054736633],

@@ -71,4 +71,5 @@ terms! {
     Times: |x, y| x * y;
     Difference: |x, y| x - y;
     Distance: |x, y| (x - y).abs();
+    SquaredDistance: |x, y| (x - y) * (x - y);
 }
