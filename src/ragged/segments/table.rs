@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use arrayvec::ArrayVec;
+
 use crate::array::{Address, Arena, Axes, DType, Offsets, View};
 use crate::engine::block::{self, CACHED_BYTES, MAX_ROWS};
 use crate::engine::linear::Linear;
@@ -45,19 +47,20 @@ impl Picks<'_> {
             _ if range.is_empty() => return visit(&[]),
             Self::Padding { lengths, width, at_end } => (lengths, width, at_end),
         };
-        let (mut picks, sequences) = ([0; BATCH], range.start / width..range.end.div_ceil(width));
-        let (picks, mut start) = (&mut picks[..range.len()], lengths.row_of(sequences.start) as i64);
+        let (mut picks, sequences) = (ArrayVec::<i64, BATCH>::new(), range.start / width..range.end.div_ceil(width));
+        let mut start = lengths.row_of(sequences.start) as i64;
         lengths.values.with(sequences, |lengths: &[i64]| {
-            let (mut sequence, mut offset) = (0, range.start % width);
-            for pick in &mut *picks {
-                *pick = start + offset as i64 + if at_end { lengths[sequence] - width as i64 } else { 0 };
-                offset += 1;
-                if offset == width {
-                    (start, sequence, offset) = (start + lengths[sequence], sequence + 1, 0);
-                }
+            let firsts = lengths.iter().map(|&length| {
+                start += length;
+                start - if at_end { width as i64 } else { length }
+            });
+            if width == 1 {
+                return picks.extend(firsts);
             }
+            let rows = firsts.flat_map(|first| first..first + width as i64);
+            rows.skip(range.start % width).take(range.len()).for_each(|row| picks.push(row));
         });
-        visit(picks);
+        visit(&picks);
     }
 }
 
