@@ -72,9 +72,9 @@ class Bench:
             except ContenderError as error:
                 if name in OURS:
                     result.error = result.error or f"{name}: {error}"
-                else:
+                elif task.kind != "table":  # The sweep tries dtypes that peers refuse.
                     print(f"{row.name}: left out {name}: {error}", file=sys.stderr)
-        if row.case.peers and not result.peers:
+        if row.case.peers and not result.peers and task.kind != "table":
             result.error = result.error or "no peer ran"
         self._saved.rows[row.name] = result
         return result

@@ -11,14 +11,6 @@ import numpy as np
 from .contenders import Call, in_turn
 from .task import Array, Task
 
-UFUNCS = {
-    name: getattr(np, name)
-    for name in (
-        *("add", "subtract", "multiply", "divide", "maximum", "greater", "less", "equal"),
-        *("abs", "square", "sqrt", "exp", "log", "log1p", "sin", "tanh"),
-    )
-} | {"relu": np.maximum}
-
 
 def _one_plus_exp_of_minus(x: Array, out: Array) -> Array:
     np.exp(np.negative(x, out=out), out=out)
@@ -28,6 +20,7 @@ def _one_plus_exp_of_minus(x: Array, out: Array) -> Array:
 # A chain may call sigmoid and softplus with z = x; the others need x to the end.
 COMPOSITES: dict[str, Callable[..., object]] = {
     "cast": lambda x, out: np.copyto(out, x, casting="unsafe"),
+    "relu": np.maximum,
     "sigmoid": lambda x, out: np.reciprocal(_one_plus_exp_of_minus(x, out), out=out),
     "swish": lambda x, out: np.divide(x, _one_plus_exp_of_minus(x, out), out=out),
     "softplus": lambda x, out: np.log1p(np.exp(x, out=out), out=out),
@@ -49,7 +42,7 @@ TWO_PASSES: dict[str, tuple[Callable[..., Array], Callable[..., object]]] = {
 
 
 def _map(task: Task) -> Iterator[Call]:
-    function = UFUNCS.get(task.op) or COMPOSITES[task.op]
+    function = COMPOSITES.get(task.op) or getattr(np, task.op)
     yield partial(function, *task.operands, out=task.z)
 
 
@@ -72,8 +65,8 @@ def _reduce(task: Task) -> Iterator[Call]:
     elif op in ("any", "all", "sum", "max", "min"):
         ufunc = {"any": np.logical_or, "all": np.logical_and, **FOLDS}[op]
         yield partial(ufunc.reduce, x, axis=axes, dtype=z.dtype, out=z)
-    elif op == "mean":
-        yield partial(np.mean, x, axis=axes, out=z)
+    elif op in ("mean", "prod"):
+        yield partial(getattr(np, op), x, axis=axes, out=z)
     elif op in ("argmax", "argmin"):
         yield partial(getattr(x, op), axis=axes[0] if axes else None, out=z)
     elif op in ("var", "std"):

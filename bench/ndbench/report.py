@@ -69,7 +69,7 @@ def summary(results: list[Result], width: int) -> str:
         short = [row for row in rows if not row.at_limit]
         figures = [f"{_mean(rows):.2f}x over {len(rows)} rows", *_beside(rows)]
         lines += ["", f"{group}: {', '.join(figures)}; {len(rows) - len(short)} at the limit."]
-        worst = short[: WORST_SWEEP_ROWS if group == "sweep" else WORST_ROWS]
+        worst = short[: WORST_SWEEP_ROWS if group.startswith("sweep") else WORST_ROWS]
         lines += ["Worst of the others:"] * bool(worst) + [line(row, width) for row in worst]
     failed = [result for result in results if result.error]
     if failed:
@@ -94,7 +94,7 @@ def markdown(saved: Saved) -> str:
     notes += [f"{reused} rows compare with peer times from an earlier run."] * bool(reused)
     notes += [f"{failed} rows failed and are in no figure."] * bool(failed)
     rule = (
-        "A ratio is the fastest peer's time over ours (in the sweep, the streaming loop's). "
+        "A ratio is the fastest peer's time over ours (with no peer, the streaming loop's). "
         "A row within 10% of the streaming loop is at the limit."
     )
     setup = "; ".join(f"{name}: {value}" for name, value in saved.setup.items())

@@ -24,7 +24,8 @@ class Result:
 
     @property
     def group(self) -> str:
-        return self.name.split("/")[0]
+        group = self.name.split("/")[0]
+        return group if self.peers else f"{group}, no peer"
 
     @property
     def peers(self) -> dict[str, float]:

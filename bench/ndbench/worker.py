@@ -9,6 +9,7 @@ import signal
 import sys
 import time
 import traceback
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -59,6 +60,7 @@ class Host:
     """The requests that a worker answers."""
 
     def __init__(self, name: str) -> None:
+        self._name = name
         self._contender = importlib.import_module(f"ndbench.contenders.{name}")
         self._calls: list[Call] = []
 
@@ -68,6 +70,8 @@ class Host:
     def prepare(self, task: Task) -> int:
         """Returns how many ways the contender has of doing the task."""
         self._task = task
+        if task.kind == "table" and self._name not in ("ndexec", "stream"):
+            task = replace(task, kind=task.params["kind"])
         self._calls = list(self._contender.calls(task))
         return len(self._calls)
 

@@ -25,6 +25,10 @@ MAPS: dict[str, Callable[..., Any]] = {
     "elu": NN.elu,
     "softplus": NN.softplus,
     "swish": torch.ops.aten.silu.out,
+    "mish": torch.ops.aten.mish.out,
+    "isnan": lambda x, out: torch.isnan(x),
+    "isinf": lambda x, out: torch.isinf(x),
+    "isfinite": lambda x, out: torch.isfinite(x),
     "cast": lambda x, out: out.copy_(x),
 }
 FOLDS: dict[str, Callable[..., Any]] = {

@@ -1,4 +1,5 @@
-"""Every op of the library's own table, against the streaming loop. Results are not checked."""
+"""Every op of the library's own table, against PyTorch and NumPy where they have it, and
+otherwise against the streaming loop. Results are not checked."""
 
 from __future__ import annotations
 
@@ -22,6 +23,25 @@ LAYOUTS: dict[str, tuple[str, str, str, tuple[int, ...] | None]] = {
 # By count. As conditions (c, eps, mode) the three never hold, so no search ends early.
 EXTRA_PARAMS = {1: [2], 2: [1, 2], 3: [100, 0, 3], 4: [0.5, 0, 0, 3]}
 FLOAT_RESULTS = (Family.transform_float, Family.reduce_float, Family.summary_stats, Family.reduce3)
+# What the peers call the ops that they have: the same in lower case, or something else.
+SAME_NAMES = (
+    "Abs Sign Round Reciprocal Square Floor Exp Log Sigmoid Sin SoftPlus Tanh ACos ASin ATan Sinh "
+    "Cosh Tan Swish Log1p Erf ACosh ASinh Erfc Expm1 ATanh Mish Sqrt RSqrt IsInf IsNan IsFinite "
+    "Add Subtract Multiply Divide FMod Pow Atan2 Xlogy IGamma IGammac ELU RELU "
+    "Any All Sum Max Min Prod Mean Norm1 Norm2 NormMax Dot"
+)
+PEER_NAMES = {name: name.lower() for name in SAME_NAMES.split()} | {
+    **{"Neg": "negative", "Ceiling": "ceil", "Cosine": "cos", "Assign": "cast", "Rint": "round"},
+    **{"MaxPairwise": "maximum", "MinPairwise": "minimum", "LeakyRELU": "leaky_relu"},
+    **{"FloorDiv": "floor_divide", "FloorMod": "remainder"},
+    **{"EqualTo": "equal", "NotEqualTo": "not_equal", "GreaterThan": "greater"},
+    **{"LessThan": "less", "GreaterThanOrEqual": "greater_equal", "LessThanOrEqual": "less_equal"},
+    **{"And": "logical_and", "Or": "logical_or", "Xor": "logical_xor"},
+    **{"ShiftLeft": "bitwise_left_shift", "ShiftRight": "bitwise_right_shift"},
+    **{"IntAnd": "bitwise_and", "IntOr": "bitwise_or", "IntXor": "bitwise_xor"},
+    **{"IndexMax": "argmax", "IndexMin": "argmin", "CosineSimilarity": "cosine"},
+    **{"SummaryStatsVariance": "var", "SummaryStatsStandardDeviation": "std"},
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +54,10 @@ class Sweep:
     layout: str
     tiny: bool
 
-    peers = ()
+    @property
+    def peers(self) -> tuple[str, ...]:
+        # At 64 elements, Python would be most of what is timed.
+        return ("pytorch", "numpy") if self.op in PEER_NAMES and not self.tiny else ()
 
     @property
     def name(self) -> str:
@@ -78,10 +101,11 @@ class Sweep:
         z_dtype = self._result_dtype(is_float(inputs["x"]))
         z = arrays.empty(kept_shape(shape, axes) if reduces else shape, z_dtype)
         params: dict[str, object] = {"family": int(self.family), "op_num": self.op_num}
+        params["kind"] = "reduce" if reduces else "map"
         if self.extra_params:
             dtype = z_dtype if self.family in FLOAT_RESULTS else self.dtype
             params["extra"] = arrays.holding(EXTRA_PARAMS[self.extra_params], dtype)
-        return Task("table", self.op, inputs, [z], axes, params)
+        return Task("table", PEER_NAMES.get(self.op, self.op), inputs, [z], axes, params)
 
 
 def rows(library_path: Path) -> list[Row]:
