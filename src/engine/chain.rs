@@ -1,14 +1,13 @@
 //! Runs a chain of element-wise kernels on one window, through tiles that stay in L1.
 
 use std::mem::MaybeUninit;
-use std::ops::Range;
 
 use arrayvec::ArrayVec;
 
 use super::nest::{Loop, Slots, Walk, Window};
+use super::sink::Sink;
 use crate::array::{Address, Arena, View};
 use crate::error::Result;
-use crate::kernels::bypass::{self, Run};
 use crate::kernels::map::{Input, Mapper};
 use crate::kernels::sequence::{self, Link};
 use crate::kernels::{Params, cast, line::LINE, map};
@@ -146,6 +145,11 @@ impl<'a> Chain<'a> {
         Ok(Self { stages, feeds })
     }
 
+    /// Of all operands.
+    pub fn walks(&self) -> impl Iterator<Item = &Walk<'a>> {
+        self.feeds.iter().filter_map(|feed| feed.walk.as_ref())
+    }
+
     /// Of a stage's operand.
     pub fn walk(&self, stage: usize) -> Option<&Walk<'a>> {
         self.feeds[stage].walk.as_ref()
@@ -161,8 +165,6 @@ pub struct Tiles {
     chunks: [MaybeUninit<map::ChunkBuffer>; MAX_LINKS],
     /// The operand and the element that each chunk repeats.
     repeated: [(Address, Address); MAX_LINKS],
-    /// Whether results that go straight to z pass the caches by.
-    pub bypasses: bool,
 }
 
 struct OperandTile {
@@ -188,7 +190,6 @@ impl Tiles {
             operands,
             chunks: [MaybeUninit::uninit(); _],
             repeated: [(Address::NULL, Address::NULL); _],
-            bypasses: false,
         })
     }
 
@@ -248,46 +249,35 @@ impl Tiles {
         Some(Input { start: chunk, repeats: true })
     }
 
-    /// Passes a run through the stages, and returns where the result is: at `to`, if that is given and there is a
-    /// stage to write it.
+    /// Passes a run through the stages, and returns where the result is: in the sink, if there is one and a stage to
+    /// write it, or else in a tile.
     ///
     /// # Safety
-    /// The chain and the window belong to one nest, and `value` and `to` hold the window's elements.
+    /// The chain and the window belong to one nest, and `value` and the sink hold the window's elements.
     #[inline(always)]
-    pub unsafe fn apply(&mut self, chain: &Chain, window: &Window, mut value: Address, to: Option<Address>) -> Address {
+    pub unsafe fn apply(&mut self, chain: &Chain, window: &Window, mut value: Address, sink: Option<Sink>) -> Address {
         let (len, mut stages, mut feeds) = (window.len(), chain.stages, chain.feeds);
         while let ([stage, ..], [feed, ..]) = (stages, feeds) {
             let run = if len < sequence::LEAST_LEN { 1 } else { feed.run };
-            let result = to.filter(|_| run == stages.len()).unwrap_or(self.spare);
-            let bypasses = self.bypasses && result != self.spare;
+            let sink = sink.filter(|_| run == stages.len()).unwrap_or(Sink::Run(self.spare));
             // SAFETY: passed on from the caller. The result goes to z, or to a tile that no input is in.
             unsafe {
                 if run == 1 {
                     let operand = self.feed(stage, feed, window, 0).unwrap_or(Input::run(value));
-                    let kernel = |range: Range<usize>, to| {
+                    sink.fill(len, |range, to| {
                         let skipped = range.start * stage.mapper.input.size();
                         stage.run(Input::run(value + skipped), operand.skip(skipped), to, range.len());
-                    };
-                    if bypasses {
-                        write_past_caches(chain, window, &stage.mapper, value, result, &kernel)
-                    } else {
-                        kernel(0..len, result)
-                    }
+                    });
                 } else {
                     let mut links = ArrayVec::<_, MAX_LINKS>::new();
                     for (place, (stage, feed)) in stages.iter().zip(feeds).take(run).enumerate() {
                         let operand = self.feed(stage, feed, window, place).unwrap_or(Input::run(value));
                         links.push(Link::new(links.last(), &stage.mapper, operand, stage.reversed, &stage.params));
                     }
-                    let kernel = |range, to| sequence::run(&links, value, range, to);
-                    if bypasses {
-                        write_past_caches(chain, window, &stage.mapper, value, result, &kernel)
-                    } else {
-                        kernel(0..len, result)
-                    }
+                    sink.fill(len, |range, to| sequence::run(&links, value, range, to));
                 }
             }
-            (value, stages, feeds) = (result, &stages[run..], &feeds[run..]);
+            (value, stages, feeds) = (sink.start(), &stages[run..], &feeds[run..]);
             std::mem::swap(&mut self.value, &mut self.spare);
         }
         value
@@ -299,33 +289,15 @@ impl Tiles {
     /// As [`Tiles::apply`], and z's elements in the window can be written.
     #[inline(always)]
     pub unsafe fn apply_into(&mut self, chain: &Chain, window: &Window, value: Address, z: &Walk) {
-        let start = window.start_of(z);
         // SAFETY: passed on from the caller.
         unsafe {
-            let result = self.apply(chain, window, value, z.packed.then_some(start));
-            if result != start {
+            let result = self.apply(chain, window, value, Sink::of(z, window));
+            if result != window.start_of(z) {
                 let to = window.locate(z);
                 to.packed_at(result).copy_to(&to);
             }
         }
     }
-}
-
-/// Has a chain's last kernel, which is like `mapper`, take `value` to z.
-unsafe fn write_past_caches(
-    chain: &Chain,
-    window: &Window,
-    mapper: &Mapper,
-    value: Address,
-    z: Address,
-    kernel: &dyn Fn(Range<usize>, Address),
-) {
-    let operands = chain.feeds.iter().filter_map(|feed| feed.walk.as_ref()).filter(|walk| walk.packed);
-    let operands = operands.map(|walk| Run { start: window.start_of(walk), size: walk.size });
-    let inputs: ArrayVec<_, MAX_LINKS> =
-        std::iter::once(Run { start: value, size: mapper.input.size() }).chain(operands).take(MAX_LINKS).collect();
-    // SAFETY: passed on from the caller.
-    unsafe { bypass::write(Run { start: z, size: mapper.output.size() }, window.len(), &inputs, kernel) }
 }
 
 #[inline(always)]

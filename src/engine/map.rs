@@ -1,11 +1,16 @@
 //! Element-wise passes.
 
+use arrayvec::ArrayVec;
+
 use super::chain::{self, Chain, Stage, TILE, Tiles};
 use super::nest::{self, Loop, NO_LOOP, Patch, Slots, Walk, Window};
 use super::pool;
+use super::sink::Sink;
 use crate::array::{Arena, Axes, View};
 use crate::error::Result;
-use crate::kernels::{bypass, cast, strided};
+use crate::kernels::basic::Basic;
+use crate::kernels::bypass::{self, Run};
+use crate::kernels::{cast, strided};
 
 /// Rows of a transposed operand that a window takes at once, so that each of its cache lines is used up.
 const TRANSPOSED_BYTES: usize = 128;
@@ -65,20 +70,20 @@ impl<'a> Map<'a> {
                 .iter()
                 .filter_map(|stage| stage.operand)
                 .all(|y| y.view.len == 1 || (y.cast.is_none() && streams(&y.view)));
-        let strided = strided_kernel(stages, &z, loops).filter(|_| transposed.is_none());
+        let strided = strided_kernel(&x, stages, &z, loops).filter(|_| transposed.is_none());
         let slots = match strided {
             Some(_) => cut_rows(loops, UNTILED_BYTES / size),
             None => cut(loops, if untiled { UNTILED_BYTES } else { TILE } / size, transposed, reserved / size),
         };
         let work = x.len.saturating_mul(x.dtype.size() + chain::cost(stages));
         let (x, z) = (Walk::new(&x, loops, slots, arena)?, Walk::new(&z, loops, slots, arena)?);
+        let bypasses = bypasses && z.packed && !stages.is_empty() && strided.is_none();
         Ok(Self { x, chain: Chain::new(stages, loops, slots, arena)?, z, loops, slots, strided, bypasses, work })
     }
 
     pub fn run(&self) {
         pool::share(nest::window_count(self.loops), self.work, |claims| {
             Tiles::with(|tiles| {
-                tiles.bypasses = self.bypasses;
                 let mut window = Window::new(self.loops, self.slots);
                 for index in claims {
                     window.seek(0..self.loops.len(), index);
@@ -87,6 +92,8 @@ impl<'a> Map<'a> {
                     unsafe {
                         if let Some(kernel) = self.strided {
                             self.run_strided(kernel, &window);
+                        } else if self.bypasses {
+                            self.run_uncached(tiles, &window);
                         } else if !self.chain.stages.is_empty() {
                             let value = tiles.load(&self.x, &window);
                             tiles.apply_into(&self.chain, &window, value, &self.z);
@@ -102,6 +109,17 @@ impl<'a> Map<'a> {
         });
     }
 
+    unsafe fn run_uncached(&self, tiles: &mut Tiles, window: &Window) {
+        let run = |walk: &Walk| Run { start: window.start_of(walk), size: walk.size };
+        let inputs = std::iter::once(&self.x).chain(self.chain.walks()).filter(|walk| walk.packed);
+        let inputs: ArrayVec<_, { MAX_BYPASSING_COST + 1 }> = inputs.map(run).collect();
+        // SAFETY: passed on from the caller, who ends with a fence. z is packed, and is no input.
+        unsafe {
+            let value = tiles.load(&self.x, window);
+            tiles.apply(&self.chain, window, value, Some(Sink::Uncached { z: run(&self.z), inputs: &inputs }));
+        }
+    }
+
     unsafe fn run_strided(&self, kernel: strided::Kernel, window: &Window) {
         let (stage, y) = (&self.chain.stages[0], self.chain.walk(0).unwrap_or(&self.x));
         let walks = if stage.reversed { [y, &self.x, &self.z] } else { [&self.x, y, &self.z] };
@@ -115,12 +133,14 @@ impl<'a> Map<'a> {
     }
 }
 
-/// For one basic stage, if z has long runs with gaps in them.
-fn strided_kernel(stages: &[Stage], z: &View, loops: &[Loop]) -> Option<strided::Kernel> {
+/// For one basic stage with long runs that have gaps in them: in z, or in x unless packing it pays.
+fn strided_kernel(x: &View, stages: &[Stage], z: &View, loops: &[Loop]) -> Option<strided::Kernel> {
     let ([stage], [.., inner]) = (stages, loops) else { return None };
-    let has_gaps = inner.extent >= 16 && z.step(inner.axis).unsigned_abs() > z.dtype.size();
+    let has_gaps = |view: &View| view.step(inner.axis).unsigned_abs() > view.dtype.size();
+    let vectors_gain_little = x.dtype.size() == 8 && stage.mapper.basic != Some(Basic::Divide);
+    let suits = inner.extent >= 16 && (has_gaps(z) || (has_gaps(x) && vectors_gain_little));
     let is_plain = stage.mapper.basic.is_some() && stage.operand.is_none_or(|y| y.cast.is_none());
-    strided::kernel(stage.mapper.input).filter(|_| has_gaps && is_plain)
+    strided::kernel(stage.mapper.input).filter(|_| suits && is_plain)
 }
 
 /// The loop along which a view is tightest, if the innermost loop jumps further in it.

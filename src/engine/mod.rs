@@ -14,6 +14,7 @@ mod nest;
 mod plan;
 pub mod pool;
 mod reduce;
+mod sink;
 pub mod small;
 mod sort;
 pub mod tads;

@@ -217,6 +217,14 @@ impl Patch {
         Some(stride)
     }
 
+    /// The length of its rows and the bytes from each to the next, if they are contiguous and evenly spaced.
+    #[inline]
+    pub fn rows(&self) -> Option<(usize, isize)> {
+        let inner = self.counts.iter().rposition(|&count| count > 1)?;
+        let pitch = self.stride_of(0..inner, 0).filter(|_| self.strides[inner] == self.size as isize)?;
+        Some((self.counts[inner], pitch))
+    }
+
     /// # Safety
     /// As [`copy::strided`].
     pub unsafe fn copy_to(&self, to: &Self) {

@@ -13,6 +13,9 @@ use crate::array::Address;
 /// Bytes that are computed and then stored. They are few, so that reading and writing overlap.
 const PIECE: usize = 1 << 10;
 
+#[repr(C, align(64))]
+struct Piece([u8; PIECE]);
+
 /// Whether an output of this size gains. It must exceed a last-level cache, and only x86 has such stores.
 pub fn pays(bytes: usize) -> bool {
     cfg!(target_arch = "x86_64") && bytes >= 32 << 20
@@ -30,7 +33,7 @@ pub struct Run {
 /// # Safety
 /// z can be written and is not an input. [`fence`] follows before anything reads it.
 pub unsafe fn write(z: Run, len: usize, inputs: &[Run], kernel: &dyn Fn(Range<usize>, Address)) {
-    let (mut buffer, room) = (MaybeUninit::<[u64; PIECE / 8]>::uninit(), PIECE / z.size);
+    let (mut buffer, room) = (MaybeUninit::<Piece>::uninit(), PIECE / z.size);
     let (buffer, mut done) = (Address::of(buffer.as_mut_ptr()), 0);
     while done < len {
         let computed = done.min(len.saturating_sub(LEAST_LEN))..len.min(done + room);

@@ -25,10 +25,28 @@ pub trait Formula<X: Element>: Sized {
     /// Must be branch-free, so that it vectorises.
     fn apply<M: Mode>(x: X, y: X, params: &Params) -> Self::Output;
 
-    /// The same as `apply`, at far less cost, if a whole chunk of y has a value for which there is such a way.
+    /// Computes the chunk and returns true, if y is all one of the values for which the formula comes down to far less.
     #[inline(always)]
-    fn apply_easy<M: Mode>(_x: X, _y: X) -> Option<Self::Output> {
-        None
+    fn apply_easy<M: Mode>(_x: &[X; CHUNK], _y: &[X; CHUNK], _z: &mut [Self::Output; CHUNK], _params: &Params) -> bool {
+        false
+    }
+
+    /// As `apply_easy`, for one such value.
+    #[inline(always)]
+    fn apply_if_all<M: Mode>(
+        value: X,
+        x: &[X; CHUNK],
+        y: &[X; CHUNK],
+        z: &mut [Self::Output; CHUNK],
+        params: &Params,
+    ) -> bool {
+        let holds = y[0] == value && y.iter().fold(true, |same, &other| same & (other == value));
+        if holds {
+            for lane in 0..CHUNK {
+                z[lane] = Self::apply::<M>(x[lane], value, params);
+            }
+        }
+        holds
     }
 
     /// Whether x is in the range that the formula's functions need for their [`Tame`] forms.
@@ -39,10 +57,7 @@ pub trait Formula<X: Element>: Sized {
 
     #[inline(always)]
     fn apply_chunk<M: Mode>(x: &[X; CHUNK], y: &[X; CHUNK], z: &mut [Self::Output; CHUNK], params: &Params) {
-        if Self::apply_easy::<M>(x[0], y[0]).is_some() && y.iter().fold(true, |same, &other| same & (other == y[0])) {
-            for lane in 0..CHUNK {
-                z[lane] = Self::apply_easy::<M>(x[lane], y[0]).unwrap_or_default();
-            }
+        if Self::apply_easy::<M>(x, y, z, params) {
             return;
         }
         let mut tame = true;

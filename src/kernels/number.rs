@@ -235,7 +235,7 @@ impl<M: Mode, T: Number> From<f64> for Num<M, T> {
 }
 
 impl<M: Mode, T: Number> From<bool> for Num<M, T> {
-    inlined! { fn from(value: bool) -> Self { Self::new(value.into()) } }
+    inlined! { fn from(value: bool) -> Self { Self::new(if value { true.into() } else { false.into() }) } }
 }
 
 impl<M: Mode, T: Number> Neg for Num<M, T> {

@@ -41,17 +41,17 @@ table! {
     ReverseMod: Scalar 16, Pairwise 21, Broadcast 20 => Mod.swapped();
     Remainder: Scalar 17, Pairwise 14 => quotients!(|x, y| x.remainder(y));
 
-    Pow: Scalar 31, Pairwise 4, Broadcast 7 => quotients!(|x, y| x.pow(y), when y is 2.0: |x| x * x);
+    Pow: Scalar 31, Pairwise 4, Broadcast 7 => quotients!(|x, y| x.pow(y), easy if y in [2.0, 3.0, 0.5, -0.5, -1.0]);
     ReversePow: Scalar 45 => Pow.swapped();
-    PowDerivative: Scalar 32, Pairwise 31, Broadcast 34 => quotients!(|x, y| y * x.pow(y - 1.0));
+    PowDerivative: Scalar 32, Pairwise 31, Broadcast 34 => quotients!(|x, y| y * x.pow(y - 1.0), easy if y in [2.0, 3.0, 0.5]);
     Atan2: Scalar 26, Pairwise 16, Broadcast 26 => reals!(|x, y| y.atan2(x));
     LogX: Scalar 38 => reals!(|x, y| x.ln() / y.ln());
-    Xlogy: Scalar 51, Pairwise 42, Broadcast 36 => reals!(|x, y| if x == 0.0 { 0.0.into() } else { x * y.ln() });
-    Xlog1py: Scalar 52, Pairwise 43, Broadcast 37 => reals!(|x, y| if x == 0.0 { 0.0.into() } else { x * y.ln_1p() });
+    Xlogy: Scalar 51, Pairwise 42, Broadcast 36 => reals!(|x, y| zero_or_product(x, y.ln()));
+    Xlog1py: Scalar 52, Pairwise 43, Broadcast 37 => reals!(|x, y| zero_or_product(x, y.ln_1p()));
     IGamma: Scalar 47, Pairwise 39, Broadcast 32 => reals!(|x, y| x.incomplete_gamma(y).0);
     IGammac: Scalar 48, Pairwise 40, Broadcast 33 => reals!(|x, y| x.incomplete_gamma(y).1);
 
-    ELU: Scalar 7 => reals!(|x, y| if x >= 0.0 { x } else { y * x.exp_m1() });
+    ELU: Scalar 7 => reals!(everyday |x, y| if x >= 0.0 { x } else { y * x.exp_m1() });
     ELUDerivative: Scalar 8 => reals!(|x, y| if x >= 0.0 { 1.0.into() } else { y * x.exp() });
     LeakyRELU: Scalar 35 => basic!(Leak);
     LeakyRELUDerivative: Scalar 36 => numbers!(|x, y| if x >= 0.0 { 1.0.into() } else { y });
@@ -104,4 +104,9 @@ table! {
 #[inline(always)]
 fn relative_error<M: Mode, T: Number>(x: Num<M, T>, y: Num<M, T>) -> Num<M, T> {
     if (x == 0.0) & (y == 0.0) { 0.0.into() } else { (x - y).abs() / (x.abs() + y.abs()) }
+}
+
+#[inline(always)]
+fn zero_or_product<M: Mode, T: Number>(x: Num<M, T>, y: Num<M, T>) -> Num<M, T> {
+    if x == 0.0 { 0.0.into() } else { x * y }
 }

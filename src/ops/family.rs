@@ -94,7 +94,12 @@ impl Family {
     /// The dtype that kernels are asked for. Real-valued families use f64 if z is f64, or x no float.
     #[inline(always)]
     pub fn compute(self, x: DType, z: DType) -> DType {
-        if self.is_real() && (z == DType::F64 || !x.is_float()) { DType::F64 } else { x }
+        match self {
+            _ if self.is_real() && (z == DType::F64 || !x.is_float()) => DType::F64,
+            // A kernel for half floats would round to x's dtype on the way.
+            TransformFloat if z != x => x.compute(),
+            _ => x,
+        }
     }
 
     /// The dtype of the result when nobody asks for another.

@@ -1,8 +1,8 @@
 //! Turns a closure-like formula into the kernels of a table row.
 //!
 //! A formula is `|x|`, `|x, y|` or `|x, y, e|` and an expression. Operands are [`Num`]s, so float literals take
-//! their type and integers wrap. `e` holds the extra parameters. A clause `when y is ..` may add a cheaper formula
-//! with the same results, and `tame if ..` says when its functions may skip their range checks.
+//! their type and integers wrap. `e` holds the extra parameters. A clause `easy if y in [..]` has it compiled
+//! apart for those values, and `tame if ..` says when its functions may skip their range checks.
 //!
 //! The macro's name says which types it is compiled for; the engine casts other dtypes to the nearest of them. An
 //! `everyday` formula gets kernels of its own for half floats, which spares them those casts.
@@ -66,7 +66,7 @@ impl Outcome<Bool> for bool {
 
 macro_rules! formula {
     ($Class:ident, $types:ident, $promote:ident, $Output:ty, $cost:literal, $mended:literal, $([$H:ident $(, $basic:expr)?],)?
-     |$x:pat_param $(, $y:pat_param $(, $e:pat_param)?)?| $body:expr $(, when y is $easy_y:literal: |$easy_x:ident| $easy:expr)?
+     |$x:pat_param $(, $y:pat_param $(, $e:pat_param)?)?| $body:expr $(, easy if y in [$($easy:literal),+])?
      $(, tame if |$tame_x:ident| $tame:expr)?) => {{
         #[allow(unused_imports)]
         use $crate::kernels::number::{Integer, Num, Number, Real};
@@ -87,9 +87,13 @@ macro_rules! formula {
             }
 
             $(#[inline(always)]
-            fn apply_easy<M: simd::Mode>(x: T, y: T) -> Option<$Output> {
-                let $easy_x = Num::<M, T>::new(x);
-                if Num::<M, T>::new(y) == $easy_y { Some($easy.0) } else { None }
+            fn apply_easy<M: simd::Mode>(
+                x: &[T; map::CHUNK],
+                y: &[T; map::CHUNK],
+                z: &mut [$Output; map::CHUNK],
+                params: &$crate::kernels::Params,
+            ) -> bool {
+                $(Self::apply_if_all::<M>(T::from_f64($easy), x, y, z, params))||+
             })?
 
             $(#[inline(always)]

@@ -15,19 +15,19 @@ const GELU_SLOPE: f64 = 1.702;
 
 table! {
     Abs: TransformSame 0 => basic!(Abs);
-    Sign: TransformSame 1 => numbers!(|x| if x.is_nan() { x } else { Num::from(x > 0.0) - Num::from(x < 0.0) });
+    Sign: TransformSame 1 => numbers!(everyday |x| if x > 0.0 { 1.0.into() } else if x < 0.0 { (-1.0).into() } else { x + 0.0 });
     Ones: TransformSame 2 => numbers!(|_| true);
     Neg: TransformSame 3 => basic!(Negate);
-    Round: TransformSame 4 => numbers!(|x| x.round());
+    Round: TransformSame 4 => numbers!(everyday |x| x.round());
     TimesOneMinus: TransformSame 5 => numbers!(|x| x * (1.0 - x));
     Cube: TransformSame 6 => numbers!(|x| x * x * x);
     OneMinus: TransformSame 7 => basic!(OneMinus);
-    Reciprocal: TransformSame 11 => numbers!(|x| 1.0 / x);
+    Reciprocal: TransformSame 11 => numbers!(everyday |x| 1.0 / x);
     Square: TransformSame 12 => basic!(Square);
     CompareAndSetTransform: TransformSame 13 => numbers!(|x, _, e| if e.matches(x) { e.at(2) } else { x }), Extra::condition(4, 3, &[2, 0, 1]);
     Identity: TransformSame 15 => Kernels::Cast;
-    Ceiling: TransformSame 17 => numbers!(|x| x.ceil());
-    Floor: TransformSame 18 => numbers!(|x| x.floor());
+    Ceiling: TransformSame 17 => numbers!(everyday |x| x.ceil());
+    Floor: TransformSame 18 => numbers!(everyday |x| x.floor());
     ClipByValue: TransformSame 19 => numbers!(|x, _, e| x.clamp(e.at(0), e.at(1))), Extra::values(2);
     Copy: TransformSame 21 => Kernels::Cast;
 
@@ -87,7 +87,7 @@ table! {
     Erf: TransformStrict 45 => reals!(|x| x.erf());
     ACosh: TransformStrict 46 => reals!(|x| x.acosh());
     ASinh: TransformStrict 47 => reals!(|x| x.asinh());
-    Rint: TransformStrict 48 => reals!(|x| x.round_ties_even());
+    Rint: TransformStrict 48 => reals!(everyday |x| x.round_ties_even());
     LogSigmoid: TransformStrict 49 => reals!(|x| -(-x).softplus());
     Erfc: TransformStrict 50 => reals!(|x| x.erfc());
     Expm1: TransformStrict 51 => reals!(|x| x.exp_m1());
@@ -107,8 +107,8 @@ table! {
         gate + x.finite() * slope
     });
 
-    Sqrt: TransformFloat 1 => reals!(|x| x.sqrt());
-    RSqrt: TransformFloat 3 => reals!(|x| 1.0 / x.sqrt());
+    Sqrt: TransformFloat 1 => reals!(everyday |x| x.sqrt());
+    RSqrt: TransformFloat 3 => reals!(everyday |x| 1.0 / x.sqrt());
 
     IsInf: TransformBool 1 => tests!(|x| !(x.is_finite() | x.is_nan()));
     IsNan: TransformBool 2 => tests!(|x| x.is_nan());

@@ -130,6 +130,45 @@ fn erfc_is_within_8_ulp() {
     });
 }
 
+fn powers(dtype: Dtype, pairs: &[(f64, f64)]) -> impl Iterator<Item = (f64, f64, f64)> + use<> {
+    let (x, y): (Vec<f64>, Vec<f64>) = pairs.iter().copied().unzip();
+    let (x, y, z) = (vector(dtype, &x), vector(dtype, &y), Array::blank(dtype, &[pairs.len()]));
+    ndx!(ndx_execPairwiseTransform(op(Family::Pairwise, "Pow").number, A(x), A(y), A(z), null())).unwrap();
+    x.reals().into_iter().zip(y.reals()).zip(z.reals()).map(|((x, y), z)| (x, y, z))
+}
+
+#[test]
+fn powers_are_within_2_ulp() {
+    cases_of([F32, F64], 1, |r, &dtype| {
+        let special = [0.0, -0.0, 0.5, -0.5, 1.0, -1.0, 2.0, 3.0, -3.0, 1e-40, f64::INFINITY, -f64::INFINITY, f64::NAN];
+        let mut cases = r.list(100_000, |r| {
+            let (x, y) =
+                (r.pick(&[0.01, 1.0, 30.0]) * r.uniform(-1.0, 1.0), r.pick(&[3.0, 40.0]) * r.uniform(-1.0, 1.0));
+            if r.one_in(4) { (-x.exp(), y.round()) } else { (x.exp(), y) }
+        });
+        // Whole chunks of one exponent have kernels of their own.
+        cases.extend(special.iter().flat_map(|&y| special.repeat(8).into_iter().map(move |x| (x, y))));
+        for (x, y, got) in powers(dtype, &cases) {
+            let (exact, want) = (libm::pow(x, y), vector(dtype, &[libm::pow(x, y)]).reals()[0]);
+            let is_same = got.to_bits() == want.to_bits() || (got.is_nan() && want.is_nan());
+            let is_close = want != 0.0 && (got - exact).abs() <= 2.0 * ulp(dtype, want);
+            assert!(is_same || is_close, "{x:e} ^ {y:e} in {dtype:?} is {got:e}, not {want:e}");
+        }
+    });
+}
+
+#[test]
+fn whole_powers_that_fit_are_exact() {
+    cases_of([(F32, 1 << 24), (F64, 1 << 53)], 1, |_, &(dtype, limit): &(Dtype, i64)| {
+        let fits =
+            |&(base, exponent): &(i64, u32)| base.checked_pow(exponent).is_some_and(|power| power.abs() <= limit);
+        let cases = (-10_000..10_000).flat_map(|base| (0..54).map(move |exponent| (base, exponent))).filter(fits);
+        for (x, y, got) in powers(dtype, &cases.map(|(x, y)| (x as f64, y.into())).collect::<Vec<_>>()) {
+            assert_eq!(got, (x as i64).pow(y as u32) as f64, "{x} ^ {y} in {dtype:?}");
+        }
+    });
+}
+
 #[test]
 fn activations_keep_their_relative_accuracy_in_the_tails() {
     type Tail = (&'static str, fn(f64) -> f64);

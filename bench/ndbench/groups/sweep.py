@@ -56,8 +56,9 @@ class Sweep:
 
     @property
     def peers(self) -> tuple[str, ...]:
-        # At 64 elements, Python would be most of what is timed.
-        return ("pytorch", "numpy") if self.op in PEER_NAMES and not self.tiny else ()
+        # At 64 elements Python is most of what is timed, and the peers' dot of bools is logical.
+        differs = self.tiny or (self.dtype == "bool" and self.family in FLOAT_RESULTS)
+        return ("pytorch", "numpy") if self.op in PEER_NAMES and not differs else ()
 
     @property
     def name(self) -> str:
@@ -71,7 +72,7 @@ class Sweep:
             return 0, 0
         if self.dtype in ("i32", "bool") or self.op.startswith("ACosh"):
             return 1, 8
-        return 0.1, 0.9
+        return (-0.9, 0.9) if self.op == "ELU" else (0.1, 0.9)
 
     def _result_dtype(self, floating: bool) -> str:
         if self.family.name.endswith("_bool"):

@@ -70,7 +70,10 @@ impl<'a> Layout<'a> {
         let contiguous = loops
             .get(if along { r0 } else { k0 })
             .is_some_and(|each| folded().all(|view| view.step(each.axis) == reducer.input.size() as isize));
-        let direct = contiguous && before.is_empty() && reduction.y.is_none_or(|y| y.cast.is_none());
+        let direct = contiguous
+            && !folded().any(|view| is_short_and_repeated(view, x))
+            && before.is_empty()
+            && reduction.y.is_none_or(|y| y.cast.is_none());
         let packed_rows =
             direct && !along && r0 != NO_LOOP && folded().all(|view| nest::walks_evenly(view, &loops[r0], &loops[k0]));
         let outputs = block::capacity(reducer).min(TILE / chain::widest(after).max(reducer.output.size()));
@@ -104,4 +107,9 @@ impl<'a> Layout<'a> {
         let slots = if along { [k1, k0, r1, r0] } else { [k1, r1, r0, k0] };
         Ok(Self { position_step: loops.get(r0).map_or(0, |each| each.position_step), loops, kept, along, slots })
     }
+}
+
+/// Whether an operand is better read from a tile, as vectors would keep running over its end.
+pub fn is_short_and_repeated(view: &View, x: &View) -> bool {
+    x.len > SMALL_BYTES && view.span().end <= view.span().start + SMALL_BYTES
 }

@@ -101,7 +101,8 @@ impl<'a> Reduce<'a> {
         let settled = arena.slice(split_panels, |_| AtomicBool::new(false))?;
         let (all, slots) = (layout.loops, layout.slots);
         let folded = |view: &View, as_is: bool| {
-            Walk::new(view, all, slots, arena).map(|walk| Folded { walk, end: as_is.then(|| view.span().end) })
+            let end = (as_is && !layout::is_short_and_repeated(view, &x)).then(|| view.span().end);
+            Walk::new(view, all, slots, arena).map(|walk| Folded { walk, end })
         };
         let (x, y) =
             (folded(&x, before.is_empty())?, reduction.y.map(|y| folded(&y.view, y.cast.is_none())).transpose()?);

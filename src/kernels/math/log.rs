@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 
-use num_traits::{Float, PrimInt};
+use num_traits::PrimInt;
 
 use super::{Split, int, polynomials};
 use crate::kernels::number::{Num, Number, Real, inlined};
@@ -10,18 +10,22 @@ use crate::kernels::simd::Mode;
 
 impl<M: Mode, T: Real> Num<M, T> {
     inlined! {
-        /// `ln(self) + addend`, for an addend too small to change the result's leading bits.
-        fn ln_plus(self, addend: Self) -> Self {
+        /// `(k, f)`, where `self = 2^k * (1 + f)` and `1 + f` is between the square roots of 1/2 and 2.
+        pub(super) fn exponent_and_excess(self) -> (Self, Self) {
             let (mantissa, unit) = (T::MANTISSA as usize, Self::from((1u64 << T::MANTISSA) as f64));
             let subnormal = !M::TAME && self.0 < T::min_positive_value();
             let bits = if subnormal { self * unit } else { self }.0.bits();
-            // self = 2^k * (1 + f), with 1 + f between the square roots of 1/2 and 2.
             let lowest = Self::from(FRAC_1_SQRT_2).0.bits();
             let shifted = bits.plus(T::one().bits().minus(lowest));
             let f = Self::new(T::of_bits((shifted & int::<T>((1 << mantissa) - 1)).plus(lowest))) - 1.0;
             let biased = Self::new(T::of_bits(shifted.unsigned_shr(T::MANTISSA) | unit.0.bits()));
             let bias = unit + Self::BIAS as f64;
-            let k = biased - if subnormal { bias + f64::from(T::MANTISSA) } else { bias };
+            (biased - if subnormal { bias + f64::from(T::MANTISSA) } else { bias }, f)
+        }
+
+        /// `ln(self) + addend`, for an addend too small to change the result's leading bits.
+        fn ln_plus(self, addend: Self) -> Self {
+            let (k, f) = self.exponent_and_excess();
             // ln(1 + f) = 2 atanh(s), arranged so that f itself is the leading term.
             let (s, half_square, Split(high, low)) = (f / (2.0 + f), 0.5 * f * f, Self::ln_2());
             let series = s.square().mul_add(s.square().polynomial(&polynomials::LN), half_square);
@@ -36,7 +40,8 @@ impl<M: Mode, T: Real> Num<M, T> {
 
         pub fn ln_1p(self) -> Self {
             let Split(sum, error) = Split::sum(self.max(1.0), self.min(1.0));
-            if self.abs() < 1e-20 { self } else { sum.ln_plus(error / sum) }
+            // This keeps the sign of zero.
+            sum.ln_plus(error / sum).copysign(self)
         }
 
         pub fn asinh(self) -> Self {
@@ -46,38 +51,14 @@ impl<M: Mode, T: Real> Num<M, T> {
 
         pub fn acosh(self) -> Self {
             let above = self - 1.0;
-            if self < 1.0 { Self::nan() } else { self.inverse_hyperbolic(above + (above * (self + 1.0)).sqrt()) }
+            // Below 1, the first root is NaN.
+            self.inverse_hyperbolic(above + above.sqrt() * (self + 1.0).sqrt())
         }
 
         /// `ln(1 + excess)`, or `ln(2 * self)` where that is the same and the excess may have overflowed.
         fn inverse_hyperbolic(self, excess: Self) -> Self {
-            let (argument, addend) = if self > 1e9 { (self, LN_2) } else { (excess, 0.0) };
-            argument.ln_1p() + addend - if self > 1e9 { 1.0 / self } else { 0.0.into() }
+            let (argument, addend) = if self > 1e9 { (self - 1.0, LN_2) } else { (excess, 0.0) };
+            argument.ln_1p() + addend
         }
-    }
-}
-
-/// f32 has a vector form, which works in f64 so that exact powers come out exact. It gives NaN where it gives up.
-#[inline(always)]
-pub fn pow<M: Mode, T: Real>(x: Num<M, T>, y: Num<M, T>) -> Num<M, T> {
-    if M::CAREFUL || size_of::<T>() == 8 {
-        return if y == 2.0 { x * x } else { Num::new(Float::powf(x.0, y.0)) };
-    }
-    let size = Num::from((Num::<M, f64>::from(x.abs().widened()).ln() * y.widened()).exp().0);
-    let negative = if y.floor() != y {
-        Num::nan()
-    } else if (0.5 * y).floor() != 0.5 * y {
-        -size
-    } else {
-        size
-    };
-    if y == 2.0 {
-        x * x
-    } else if y == 0.0 {
-        1.0.into()
-    } else if x.0.is_sign_negative() {
-        negative
-    } else {
-        size
     }
 }

@@ -5,13 +5,14 @@ mod division;
 mod exp;
 mod log;
 mod polynomials;
+mod power;
 mod special;
 mod trig;
 
 pub use division::{fmod, remainder};
 pub use exp::{TAME_EXP, TAME_SIGMOID};
-pub use log::pow;
 use num_traits::Float;
+pub use power::pow;
 
 use self::polynomials::Polynomial;
 use super::line::Lane;

@@ -1,0 +1,58 @@
+//! Powers. The logarithm and the exponential are carried in two parts, so that exact powers come out exact.
+
+use std::f64::consts::LOG2_E;
+
+use num_traits::Float;
+
+use super::{Split, polynomials};
+use crate::kernels::number::{Num, Real};
+use crate::kernels::simd::{Mode, Tame};
+
+/// The vector form gives NaN where it gives up.
+#[inline(always)]
+pub fn pow<M: Mode, T: Real>(x: Num<M, T>, y: Num<M, T>) -> Num<M, T> {
+    let mut result = if M::CAREFUL { Num::new(Float::powf(x.0, y.0)) } else { signed_pow(x, y) };
+    let root = if x == f64::NEG_INFINITY { -x } else { (x + 0.0).sqrt() };
+    // These come down to next to nothing where y is known to the compiler.
+    let easy = [(1.0, x), (2.0, x * x), (3.0, x * x * x), (0.5, root), (-0.5, 1.0 / root), (-1.0, 1.0 / x)];
+    for (exponent, power) in easy {
+        result = if y == exponent { power } else { result };
+    }
+    result
+}
+
+#[inline(always)]
+fn signed_pow<M: Mode, T: Real>(x: Num<M, T>, y: Num<M, T>) -> Num<M, T> {
+    let size = positive_pow(x.abs(), y);
+    let size = if (x == 0.0) & (y > 0.0) { 0.0.into() } else { size };
+    let size = if (x < 0.0) & (y.floor() != y) { Num::nan() } else { size };
+    let is_odd = 0.5 * y - (0.5 * y).floor() == 0.5;
+    if is_odd { size.copysign(x) } else { size }
+}
+
+/// NaN unless x and the result are normal numbers, and y is too small to magnify the logarithm's error.
+#[inline(always)]
+fn positive_pow<M: Mode, T: Real>(x: Num<M, T>, y: Num<M, T>) -> Num<M, T> {
+    let (k, f) = Num::<Tame<M>, T>::new(x.0).exponent_and_excess();
+    let (k, f, Split(ln_2_high, ln_2_low)) = (Num::<M, T>::new(k.0), Num::<M, T>::new(f.0), Num::<M, T>::ln_2());
+
+    // ln(1 + f) = 2 atanh(s). What s lacks is the division's remainder over 2 + f, which is 2 / (1 - s).
+    let divisor = Split::sum(2.0.into(), f);
+    let s = f / divisor.0;
+    let twice_lost = (-s).mul_add(divisor.1, f.minus_product(s, divisor.0)) * (1.0 - s);
+    let series = (s * s.square()).mul_add(s.square().polynomial(&polynomials::LN), twice_lost);
+    let leading = Split::sum(k * ln_2_high, s + s);
+    let Split(log, log_rest) = Split::sum(leading.0, k.mul_add(ln_2_low, leading.1) + series);
+    let product = y * log;
+    let product_rest = y.mul_add(log_rest, -product.minus_product(y, log));
+
+    let (multiple, exponent) = product.nearest_multiple(LOG2_E, Num::<M, T>::BIAS);
+    let (head, correction) = (multiple.mul_add(-ln_2_high, product), multiple.mul_add(-ln_2_low, product_rest));
+    let reduced = head + correction;
+    let tail = reduced.square().mul_add(reduced.polynomial(&polynomials::EXP), correction);
+    let Split(whole, lost) = Split::sum(1.0.into(), head);
+    let power = (whole + (lost + tail)) * Num::of_exponent(exponent);
+    let is_normal =
+        (x.0 >= T::min_positive_value()) & x.is_finite() & (product.abs() < Num::<M, T>::by_width(87.0, 708.0));
+    if is_normal & ((y * f).abs() <= 4.0) { power } else { Num::nan() }
+}
