@@ -259,8 +259,31 @@ fn chains_of_cheap_float_steps_on_many_blocks() {
             steps[steps.len() - 1].unfused(&value, WHOLE)
         });
         check_map(r, &steps, &x, &value);
-        let in_place = x.copy();
+        // Where rows have gaps between them, long ones are written one by one.
+        let in_place =
+            Array::strided(dtype, &shape, &[(shape[1] + r.below(2)) as i64, 1], Fence::After).holding(x.values());
         fused(&steps, &in_place, &in_place, WHOLE).unwrap();
         in_place.assert_is(value.values());
+    });
+}
+
+/// Sums and means take these steps into their own kernels.
+#[test]
+fn losses_and_dot_products_are_exact_on_whole_numbers() {
+    let chains = [&["Abs"][..], &["Square"], &["Multiply"], &["Subtract", "Abs"], &["Subtract", "Square"]];
+    let reductions = [op(ReduceSame, "Sum"), op(ReduceFloat, "Mean")];
+    cases_of(pairs(pairs(chains, reductions), [F32, F64]), 12, |r, &((names, reduction), dtype)| {
+        let shape = if r.one_in(6) { r.large_shape(dtype) } else { r.nonempty_shape() };
+        let [x, y] = [0; 2].map(|_| r.input_of(dtype, &shape, |r| r.signed(2).into()));
+        let (axes, reversed) = (r.axes(shape.len()), r.one_in(2));
+        let mut steps = Vec::from_iter(names.iter().map(|&name| match name {
+            "Abs" | "Square" => step(TransformSame, name, None),
+            _ => Step { reversed, ..step(Pairwise, name, y.alias()) },
+        }));
+        steps.push(step(reduction.family, reduction.name, None));
+        let value = steps.iter().fold(x.alias(), |value, step| step.unfused(&value, &axes));
+        let z = r.output(dtype, &value.shape);
+        fused(&steps, &x, &z, &axes).unwrap();
+        assert!(z.reals() == value.reals(), "{steps:#?} of {x:?} along {axes:?}");
     });
 }

@@ -12,6 +12,7 @@ mod fusion;
 mod graph_arrays;
 mod graph_handle;
 mod graph_order;
+mod huge_outputs;
 mod op_table;
 mod padding;
 mod partition;
