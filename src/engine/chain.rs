@@ -1,6 +1,7 @@
 //! Runs a chain of element-wise kernels on one window, through tiles that stay in L1.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use arrayvec::ArrayVec;
 
@@ -260,21 +261,28 @@ impl Tiles {
         while let ([stage, ..], [feed, ..]) = (stages, feeds) {
             let run = if len < sequence::LEAST_LEN { 1 } else { feed.run };
             let sink = sink.filter(|_| run == stages.len()).unwrap_or(Sink::Run(self.spare));
+            // Only a sequence stores past the caches by itself.
+            let prefers_sequence = matches!(sink, Sink::Uncached { .. })
+                && len >= sequence::LEAST_LEN
+                && stage.mapper.basic.is_some()
+                && sequence::admits(&stage.mapper, stage.mapper.input);
             // SAFETY: passed on from the caller. The result goes to z, or to a tile that no input is in.
             unsafe {
-                if run == 1 {
+                if run == 1 && !prefers_sequence {
                     let operand = self.feed(stage, feed, window, 0).unwrap_or(Input::run(value));
-                    sink.fill(len, |range, to| {
+                    let kernel = |range: Range<usize>, to| {
                         let skipped = range.start * stage.mapper.input.size();
                         stage.run(Input::run(value + skipped), operand.skip(skipped), to, range.len());
-                    });
+                    };
+                    sink.fill(len, kernel, None);
                 } else {
                     let mut links = ArrayVec::<_, MAX_LINKS>::new();
                     for (place, (stage, feed)) in stages.iter().zip(feeds).take(run).enumerate() {
                         let operand = self.feed(stage, feed, window, place).unwrap_or(Input::run(value));
                         links.push(Link::new(links.last(), &stage.mapper, operand, stage.reversed, &stage.params));
                     }
-                    sink.fill(len, |range, to| sequence::run(&links, value, range, to));
+                    let uncached = |range, to| sequence::run_uncached(&links, value, range, to);
+                    sink.fill(len, |range, to| sequence::run(&links, value, range, to), Some(&uncached));
                 }
             }
             (value, stages, feeds) = (sink.start(), &stages[run..], &feeds[run..]);

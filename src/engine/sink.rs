@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::nest::{Walk, Window};
 use crate::array::Address;
-use crate::kernels::bypass::{self, Run};
+use crate::kernels::bypass::{self, Kernel, Run};
 use crate::kernels::sequence::LEAST_LEN;
 
 /// Shorter rows cost less to copy from a tile than to call a kernel for.
@@ -43,16 +43,16 @@ impl Sink<'_> {
         }
     }
 
-    /// Takes `count` results from a kernel that writes any range of them to an address.
+    /// Takes `count` results from a kernel that writes any range of them to an address, or as [`bypass::write`].
     ///
     /// # Safety
     /// There is room for them. If they are uncached, as [`bypass::write`].
     #[inline(always)]
-    pub unsafe fn fill(self, count: usize, kernel: impl Fn(Range<usize>, Address)) {
+    pub unsafe fn fill(self, count: usize, kernel: impl Fn(Range<usize>, Address), direct: Option<Kernel>) {
         match self {
             Self::Run(start) => kernel(0..count, start),
             // SAFETY: passed on from the caller.
-            Self::Uncached { z, inputs } => unsafe { bypass::write(z, count, inputs, &kernel) },
+            Self::Uncached { z, inputs } => unsafe { bypass::write(z, count, inputs, &kernel, direct) },
             Self::Rows { start, len, pitch } => {
                 (0..count / len).for_each(|row| kernel(row * len..(row + 1) * len, start.step(row, pitch)));
             }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::copy;
 use super::line::LINE;
 use super::sequence::LEAST_LEN;
-use super::simd::prefetch;
+use super::simd::{Level, dispatch, level_name, prefetch};
 use crate::array::Address;
 
 /// Bytes that are computed and then stored. They are few, so that reading and writing overlap.
@@ -16,9 +16,9 @@ const PIECE: usize = 1 << 10;
 #[repr(C, align(64))]
 struct Piece([u8; PIECE]);
 
-/// Whether an output of this size gains. It must exceed a last-level cache, and only x86 has such stores.
+/// Whether an output of this size gains. It must exceed a last-level cache, and we have such stores only in AVX.
 pub fn pays(bytes: usize) -> bool {
-    cfg!(target_arch = "x86_64") && bytes >= 32 << 20
+    bytes >= 32 << 20 && level_name().to_bytes().starts_with(b"avx")
 }
 
 /// A contiguous run of elements of `size` bytes.
@@ -28,14 +28,24 @@ pub struct Run {
     pub size: usize,
 }
 
-/// Fills `len` elements of z, given a kernel that computes any range of at least [`LEAST_LEN`] from the `inputs`.
+/// Computes a range of at least [`LEAST_LEN`] elements, and writes them to an address.
+pub type Kernel<'a> = &'a dyn Fn(Range<usize>, Address);
+
+/// Fills `len` elements of z with what a kernel makes of the `inputs`. If there is a `direct` one, which stores with
+/// [`store_lines`], that does all but the ends.
 ///
 /// # Safety
 /// z can be written and is not an input. [`fence`] follows before anything reads it.
-pub unsafe fn write(z: Run, len: usize, inputs: &[Run], kernel: &dyn Fn(Range<usize>, Address)) {
+pub unsafe fn write(z: Run, len: usize, inputs: &[Run], kernel: Kernel, direct: Option<Kernel>) {
     let (mut buffer, room) = (MaybeUninit::<Piece>::uninit(), PIECE / z.size);
     let (buffer, mut done) = (Address::of(buffer.as_mut_ptr()), 0);
     while done < len {
+        let (to, whole) = (z.start + done * z.size, (len - done) / LEAST_LEN * LEAST_LEN);
+        if let Some(direct) = direct.filter(|_| whole > 0 && to.value().is_multiple_of(LINE)) {
+            direct(done..done + whole, to);
+            done += whole;
+            continue;
+        }
         let computed = done.min(len.saturating_sub(LEAST_LEN))..len.min(done + room);
         kernel(computed.clone(), buffer);
         // Each piece but the last ends with a line.
@@ -46,7 +56,7 @@ pub unsafe fn write(z: Run, len: usize, inputs: &[Run], kernel: &dyn Fn(Range<us
         }
         let (from, count) = (buffer + (done - computed.start) * z.size, computed.end - excess - done);
         // SAFETY: these elements were just computed, and belong to z.
-        unsafe { store(from, z.start + done * z.size, count * z.size) };
+        unsafe { store(from, to, count * z.size) };
         done += count;
     }
 }
@@ -55,23 +65,37 @@ pub unsafe fn write(z: Run, len: usize, inputs: &[Run], kernel: &dyn Fn(Range<us
 #[inline(always)]
 unsafe fn store(from: Address, to: Address, count: usize) {
     let head = (to.value().wrapping_neg() % LINE).min(count);
-    let tail = if cfg!(target_arch = "x86_64") { count - (count - head) % LINE } else { head };
+    let tail = count - (count - head) % LINE;
     // SAFETY: the three parts together are the bytes that the caller vouches for, and the middle one is aligned.
     unsafe {
         if head > 0 {
             copy::bytes(from, to, head);
         }
-        #[cfg(target_arch = "x86_64")]
-        for line in (head..tail).step_by(LINE) {
-            use std::arch::x86_64::{_mm_loadu_si128, _mm_stream_si128};
-            for offset in [0, 16, 32, 48].map(|quarter| line + quarter) {
-                _mm_stream_si128((to + offset).cast(), _mm_loadu_si128((from + offset).cast()));
-            }
-        }
+        dispatch!(|simd| store_lines(simd, from + head, to + head, tail - head));
         if tail < count {
             copy::bytes(from + tail, to + tail, count - tail);
         }
     }
+}
+
+/// Copies `count` bytes past the caches.
+///
+/// # Safety
+/// As [`copy::bytes`], for whole aligned lines of the destination. [`fence`] follows before anything reads them.
+#[inline(always)]
+pub unsafe fn store_lines(_simd: impl Level, from: Address, to: Address, count: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if _simd.level().as_avx2().is_some() {
+        use std::arch::x86_64::{_mm256_loadu_si256, _mm256_stream_si256};
+        for half in 0..count / LINE * 2 {
+            let offset = half * LINE / 2;
+            // SAFETY: the CPU has AVX2, and the rest is passed on from the caller.
+            unsafe { _mm256_stream_si256((to + offset).cast(), _mm256_loadu_si256((from + offset).cast())) };
+        }
+        return;
+    }
+    // SAFETY: passed on from the caller.
+    unsafe { copy::bytes(from, to, count) }
 }
 
 /// Orders this thread's stores that passed the caches by before its later ones.

@@ -8,13 +8,13 @@ use std::ops::Range;
 
 use half::{bf16, f16};
 
-use super::Params;
 use super::basic::Basic;
 use super::cast::Half;
 use super::line::{LINE, Lane, Line, Stored};
 use super::map::{CHUNK, Input, Mapper};
 use super::number::{Num, Real};
 use super::simd::{Level, dispatch};
+use super::{Params, bypass};
 use crate::array::{Address, DType, by_dtype};
 
 /// Lines that the value takes: half of AVX2's registers.
@@ -61,6 +61,16 @@ pub unsafe fn run(links: &[Link], x: Address, range: Range<usize>, z: Address) {
     by_dtype!(links[0].mapper.input, X: [f16, bf16, f32, f64] => unsafe { run_as::<X>(links, x, range, z) })
 }
 
+/// As [`run`], past the caches, for a multiple of `LEAST_LEN` elements.
+///
+/// # Safety
+/// As [`run`] and [`bypass::store_lines`].
+pub unsafe fn run_uncached(links: &[Link], x: Address, range: Range<usize>, z: Address) {
+    let bytes = range.start * links[0].mapper.input.size()..range.end * links[0].mapper.input.size();
+    // SAFETY: passed on from the caller.
+    by_dtype!(links[0].mapper.input, X: [f16, bf16, f32, f64] => unsafe { blocks::<X>(links, x, bytes, z, true) })
+}
+
 unsafe fn run_as<X: Paired>(links: &[Link], x: Address, range: Range<usize>, z: Address) {
     let (start, end) = (range.start * size_of::<X>(), range.end * size_of::<X>());
     let (mut tail, block) = (MaybeUninit::<[u64; LINES * LINE / 8]>::uninit(), LINES * X::Lane::LANES * size_of::<X>());
@@ -70,16 +80,16 @@ unsafe fn run_as<X: Paired>(links: &[Link], x: Address, range: Range<usize>, z: 
     // they were.
     unsafe {
         match (end - start) % block {
-            0 => blocks::<X>(links, x, start..end, z),
+            0 => blocks::<X>(links, x, start..end, z, false),
             rest if in_place() => {
                 let tail = Address::of(tail.as_mut_ptr());
-                blocks::<X>(links, x, last, tail);
-                blocks::<X>(links, x, start..end - rest, z);
+                blocks::<X>(links, x, last, tail, false);
+                blocks::<X>(links, x, start..end - rest, z, false);
                 super::copy::bytes(tail, last_in_z, block);
             }
             rest => {
-                blocks::<X>(links, x, start..end - rest, z);
-                blocks::<X>(links, x, last, last_in_z);
+                blocks::<X>(links, x, start..end - rest, z, false);
+                blocks::<X>(links, x, last, last_in_z, false);
             }
         }
     }
@@ -87,7 +97,7 @@ unsafe fn run_as<X: Paired>(links: &[Link], x: Address, range: Range<usize>, z: 
 
 /// Computes the whole blocks in a range of the inputs' bytes.
 #[inline(never)]
-unsafe fn blocks<X: Paired>(links: &[Link], x: Address, bytes: Range<usize>, to: Address) {
+unsafe fn blocks<X: Paired>(links: &[Link], x: Address, bytes: Range<usize>, to: Address, uncached: bool) {
     // SAFETY: passed on from the caller.
     dispatch!(|simd| unsafe {
         let half = LINES / 2 * X::Lane::LANES * size_of::<X>();
@@ -112,7 +122,13 @@ unsafe fn blocks<X: Paired>(links: &[Link], x: Address, bytes: Range<usize>, to:
                     },
                 );
             }
-            store::<_, X>(value, to);
+            if uncached {
+                let mut block = value;
+                store::<_, X>(value, Address::of(&raw mut block));
+                bypass::store_lines(simd, Address::of(&block), to, 2 * half);
+            } else {
+                store::<_, X>(value, to);
+            }
             (offset, to) = (offset + 2 * half, to + 2 * half);
         }
     })
