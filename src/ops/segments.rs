@@ -81,7 +81,7 @@ impl SegmentReducer {
             Self::Sum if weighted => kernels!(Total<Sum, Times>, Plain, dtype),
             Self::Sum => kernels!(Total<Sum, Value>, Plain, dtype.signed(), [f16, bf16, f32, f64, i8, i16, i32, i64]),
             Self::Prod => {
-                kernels!(Total<Product, Value>, Plain, dtype.signed(), [f16, bf16, f32, f64, i8, i16, i32, i64])
+                reducer!(Total<Product, Value>, Plain, dtype.signed(), [f16, bf16, f32, f64, i8, i16, i32, i64]).into()
             }
             Self::Max => {
                 kernels!(Total<Max, Value>, Plain, dtype, [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64])

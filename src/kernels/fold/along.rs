@@ -6,9 +6,6 @@ use crate::array::Address;
 use crate::kernels::line::{Lane, Line, Stored};
 use crate::kernels::simd::{Level, dispatch};
 
-/// Bytes in a run whose halves are pages apart.
-const LONG: usize = 16 << 10;
-
 pub unsafe fn along<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, states: States) {
     dispatch!(|simd| {
         // Copies, so that storing a state does not make the compiler load them again.
@@ -92,6 +89,7 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Along<'_, S, X> {
     ) -> [Line<S, U>; N] {
         let (Self(cursor), lanes, len) = (self, X::Lane::LANES, self.len());
         let identity = Line::splat(cursor.simd, M::identity::<U>());
+        let stride = cursor.position(cursor.block.position_step.wrapping_mul(lanes));
         let ramp = Line::ramp(cursor.simd) * cursor.position(cursor.block.position_step);
         let mut position = cursor.position(cursor.block.position) + ramp;
         let masked = std::convert::identity(
@@ -108,42 +106,21 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Along<'_, S, X> {
         if (1..=lanes).contains(&len) {
             return combine_lanes::<M, _, _, N>(masked(0, position));
         }
-        // Two accumulators hide the latency of `combine`. The second takes the lines `gap` beyond those of the first.
-        let advance = std::convert::identity(
-            #[inline(always)]
-            |count: usize| cursor.position(cursor.block.position_step.wrapping_mul(count)),
-        );
-        let in_pairs = std::convert::identity(
-            #[inline(always)]
-            |last: usize, step: usize, gap: usize| {
-                let (mut totals, mut index, mut position) = ([identity; N], 0, position);
-                while index < last {
-                    // Starting afresh now and then keeps sums accurate.
-                    let (mut first, mut second, end) = ([identity; N], [identity; N], last.min(index + 64 * step));
-                    while index < end {
-                        combine::<M, _, _, N>(&mut first, terms(self.item(index, true, position)));
-                        combine::<M, _, _, N>(
-                            &mut second,
-                            terms(self.item(index + gap, true, position + advance(gap))),
-                        );
-                        (index, position) = (index + step, position + advance(step));
-                    }
-                    combine::<M, _, _, N>(&mut first, second);
-                    combine::<M, _, _, N>(&mut totals, first);
-                }
-                totals
-            },
-        );
-        let mut index = len - len % (2 * lanes);
-        // Memory serves two distant streams faster than one.
-        let mut totals = match N == 1 && len >= LONG / size_of::<X>() {
-            true => in_pairs(index / 2, lanes, index / 2),
-            false => in_pairs(index, 2 * lanes, lanes),
-        };
-        position = position + advance(index);
+        let (mut totals, mut index) = ([identity; N], 0);
+        while index + 2 * lanes <= len {
+            // Two accumulators hide the latency of `combine`. Starting afresh now and then keeps sums accurate.
+            let (mut even, mut odd, end) = ([identity; N], [identity; N], len.min(index + 128 * lanes));
+            while index + 2 * lanes <= end {
+                combine::<M, _, _, N>(&mut even, terms(self.item(index, true, position)));
+                combine::<M, _, _, N>(&mut odd, terms(self.item(index + lanes, true, position + stride)));
+                (index, position) = (index + 2 * lanes, position + stride + stride);
+            }
+            combine::<M, _, _, N>(&mut even, odd);
+            combine::<M, _, _, N>(&mut totals, even);
+        }
         while index < len {
             combine::<M, _, _, N>(&mut totals, masked(index, position));
-            (index, position) = (index + lanes, position + advance(lanes));
+            (index, position) = (index + lanes, position + stride);
         }
         combine_lanes::<M, _, _, N>(totals)
     }

@@ -16,8 +16,6 @@ use crate::kernels::simd::{Level, dispatch, prefetch};
 pub const HALF: usize = LINE / 2;
 /// The furthest that picked rows are prefetched, in rows.
 pub const MAX_AHEAD: usize = 48;
-/// The most half lines that are combined in one pass over the rows.
-const ABREAST: usize = 8;
 /// About how far ahead scattered rows are prefetched.
 const PREFETCH_BYTES: usize = 4 << 10;
 
@@ -50,6 +48,12 @@ pub struct Listing<'a> {
     pub pitch: usize,
 }
 
+/// The most half lines that are combined in one pass over the rows: their totals must fit in registers.
+#[inline(always)]
+fn abreast<S: Level>(_: S) -> usize {
+    if size_of::<S::u8s>() < HALF { 4 } else { 8 }
+}
+
 /// # Safety
 /// The rows exist and hold `X`, and the results can be written.
 pub unsafe fn accumulate<A: Accumulate<X::Lane>, X: Stored>(listing: &Listing) {
@@ -57,15 +61,15 @@ pub unsafe fn accumulate<A: Accumulate<X::Lane>, X: Stored>(listing: &Listing) {
     // SAFETY: passed on from the caller. Passes of equal width share one kernel, and overlap as little as they can.
     dispatch!(|simd| unsafe {
         let kernel = Kernel::<_, A, X> { simd, listing: *listing, types: std::marker::PhantomData };
-        let doubt = match halves.div_ceil(halves.div_ceil(ABREAST)) {
+        let doubt = match halves.div_ceil(halves.div_ceil(abreast(simd))) {
             1 => kernel.segments::<1>(),
             2 => kernel.segments::<2>(),
             3 => kernel.segments::<3>(),
-            4 => kernel.segments::<4>(),
+            halves if halves == 4 || abreast(simd) == 4 => kernel.segments::<4>(),
             5 => kernel.segments::<5>(),
             6 => kernel.segments::<6>(),
             7 => kernel.segments::<7>(),
-            _ => kernel.segments::<ABREAST>(),
+            _ => kernel.segments::<8>(),
         };
         if A::AVERAGES && doubt.low_half().nan().any() {
             kernel.mend_averages();
@@ -142,8 +146,8 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored> Kernel<'_, S, A, X> {
                         result.store_half(to + pass.column::<X::Lane, N>(index) * size_of::<X::Lane>());
                     }
                 }
-                // Only rows of more than `ABREAST` half lines take several passes, and those are all wide.
-                if N <= ABREAST / 2 || pass.column + N * half >= lanes {
+                // Only rows of more half lines than go abreast take several passes, and those are all wide.
+                if N <= abreast(self.simd) / 2 || pass.column + N * half >= lanes {
                     break;
                 }
                 pass.column = (pass.column + N * half).min(lanes - N * half);
