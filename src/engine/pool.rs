@@ -13,7 +13,7 @@ use crate::error::{Result, ensure};
 
 const MAX_THREADS: usize = 1024;
 /// The least work, in bytes streamed, that repays another thread.
-const WORK_PER_THREAD: usize = 192 << 10;
+const WORK_PER_THREAD: usize = 288 << 10;
 /// The least that repays waking threads for one call alone.
 const WORK_TO_WAKE: usize = 1536 << 10;
 /// The most in one claim, unless that makes for very many.

@@ -56,7 +56,8 @@ impl Spans {
         let ends = std::iter::successors(Some(self.entries.len()), |end| Some(end & end.wrapping_sub(1)));
         ends.take_while(|&end| end > 0).flat_map(move |end| {
             let run = &self.entries[end & (end - 1)..end];
-            run[run.partition_point(|entry| *entry < first)..]
+            let is_apart = run[0] > last || run[run.len() - 1] < first;
+            run[if is_apart { run.len() } else { run.partition_point(|entry| *entry < first) }..]
                 .iter()
                 .take_while(move |&&entry| entry <= last)
                 .map(|entry| entry.3)

@@ -10,11 +10,13 @@ pub unsafe fn along<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Bloc
     dispatch!(|simd| {
         // Copies, so that storing a state does not make the compiler load them again.
         let block = &Block { params: &{ *block.params }, ..*block };
-        for group in 0..block.groups {
-            let run = Along(Cursor::<_, X>::new(simd, block, group, F::PAIRED));
-            let (state, to) = (F::fold(&run, block.params), states.skip(group * size_of::<X::Lane>()));
-            // SAFETY: there is a state for each group, and a line to spare. The last fills it, for merges to read.
-            unsafe { if group + 1 < block.groups { to.store_first(state) } else { to.store(state) } };
+        // SAFETY: there is a state for each group, and a line to spare, which is filled for merges to read.
+        unsafe {
+            states.skip(block.groups * size_of::<X::Lane>()).store([Line::splat(simd, X::Lane::default()); N]);
+            for group in 0..block.groups {
+                let run = Along(Cursor::<_, X>::new(simd, block, group, F::PAIRED));
+                states.skip(group * size_of::<X::Lane>()).store_first(F::fold(&run, block.params));
+            }
         }
     })
 }
