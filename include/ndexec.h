@@ -1023,7 +1023,8 @@ NdxStatus ndx_graphAddRagged(struct NdxGraph *graph, int op, const struct NdxArr
 NdxStatus ndx_graphAddCallback(struct NdxGraph *graph, NdxCallback run, void *user, int64_t *node);
 
 /**
- * Makes the node to run after the node from, and whenever that runs. A link that would close a cycle is refused.
+ * Makes the node to run after the node from, and whenever that runs. A link that would close a cycle is refused,
+ * as is one made during a commit from a node that is fused into a later one.
  */
 NdxStatus ndx_graphLink(struct NdxGraph *graph, int64_t from, int64_t to);
 

@@ -254,7 +254,8 @@ impl Tiles {
     /// write it, or else in a tile.
     ///
     /// # Safety
-    /// The chain and the window belong to one nest, and `value` and the sink hold the window's elements.
+    /// The chain and the window belong to one nest, `value` holds the window's elements, and the sink is as
+    /// [`Sink::fill`] needs.
     #[inline(always)]
     pub unsafe fn apply(&mut self, chain: &Chain, window: &Window, mut value: Address, sink: Option<Sink>) -> Address {
         let (len, mut stages, mut feeds) = (window.len(), chain.stages, chain.feeds);

@@ -57,11 +57,11 @@ impl<'a> Map<'a> {
             SQUARE_BYTES
         };
         let streams = |view: &View| loops.len() == 1 && view.step(loops[0].axis) == view.dtype.size() as isize;
-        let bypasses = bypass::pays(z.len.saturating_mul(z.dtype.size()))
+        let may_bypass = bypass::pays(z.len.saturating_mul(z.dtype.size()))
             && stages.iter().map(|stage| usize::from(stage.mapper.cost)).sum::<usize>() <= MAX_BYPASSING_COST
             && !inputs().any(|input| input.overlaps(&z));
         // Only kernels can pass the caches by.
-        let needs_kernel = bypasses && stages.is_empty() && streams(&x) && streams(&z);
+        let needs_kernel = may_bypass && stages.is_empty() && streams(&x) && streams(&z);
         let stages = if needs_kernel { arena.slice(1, |_| Stage::cast(cast::copier(z.dtype)))? } else { stages };
         let untiled = streams(&x)
             && streams(&z)
@@ -77,7 +77,7 @@ impl<'a> Map<'a> {
         };
         let work = x.len.saturating_mul(x.dtype.size() + chain::cost(stages));
         let (x, z) = (Walk::new(&x, loops, slots, arena)?, Walk::new(&z, loops, slots, arena)?);
-        let bypasses = bypasses && z.packed && !stages.is_empty() && strided.is_none();
+        let bypasses = may_bypass && z.packed && !stages.is_empty() && strided.is_none();
         Ok(Self { x, chain: Chain::new(stages, loops, slots, arena)?, z, loops, slots, strided, bypasses, work })
     }
 
@@ -112,6 +112,7 @@ impl<'a> Map<'a> {
     unsafe fn run_uncached(&self, tiles: &mut Tiles, window: &Window) {
         let run = |walk: &Walk| Run { start: window.start_of(walk), size: walk.size };
         let inputs = std::iter::once(&self.x).chain(self.chain.walks()).filter(|walk| walk.packed);
+        // Every stage costs at least 1.
         let inputs: ArrayVec<_, { MAX_BYPASSING_COST + 1 }> = inputs.map(run).collect();
         // SAFETY: passed on from the caller, who ends with a fence. z is packed, and is no input.
         unsafe {

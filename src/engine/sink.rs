@@ -43,7 +43,8 @@ impl Sink<'_> {
         }
     }
 
-    /// Takes `count` results from a kernel that writes any range of them to an address, or as [`bypass::write`].
+    /// Takes `count` results from a kernel that writes any range of them to an address. An uncached sink uses
+    /// the `direct` one too, as [`bypass::write`] does.
     ///
     /// # Safety
     /// There is room for them. If they are uncached, as [`bypass::write`].

@@ -163,7 +163,8 @@ pub unsafe extern "C" fn ndx_graphAddCallback(
     })
 }
 
-/// Makes the node to run after the node from, and whenever that runs. A link that would close a cycle is refused.
+/// Makes the node to run after the node from, and whenever that runs. A link that would close a cycle is refused,
+/// as is one made during a commit from a node that is fused into a later one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ndx_graphLink(graph: *mut NdxGraph, from: i64, to: i64) -> NdxStatus {
     export!(ndx_graphLink, |host| Turn::take(host, graph)?.graph().link(from, to))

@@ -24,14 +24,13 @@ impl Graph {
 
     fn begin_commit(&mut self) -> Result {
         self.form_groups()?;
-        self.unwritten.iter().for_each(|&node| self.queue.refill(node, self.edges.rank(node)));
+        self.write_skipped_results()?;
         self.is_committing = true;
         Ok(())
     }
 
     fn end_commit(&mut self) {
-        (self.is_committing, self.committed) = (false, self.nodes.len() as Id);
-        self.unwritten.retain(|&node| self.queue.is_waiting(node));
+        self.is_committing = false;
         self.queue.end_commit(|node| self.edges.rank(node));
     }
 
@@ -45,21 +44,20 @@ impl Graph {
 
     fn run_until_callback(&mut self) -> Result<Option<(Id, Callback)>> {
         self.settle_ranks()?;
-        while let Some((id, triggers)) = self.queue.pop_if(|_| true) {
-            let node = &self.nodes[id as usize];
+        while let Some(id) = self.queue.pop_if(|_| true) {
+            let node = &mut self.nodes[id as usize];
+            node.has_run = true;
             match (&node.work, node.passes) {
                 (_, [pass @ Pass::SmallMap(_)]) => pass.run(),
                 (Work::Chain(..), [first, ..]) if is_worth_sharing(first) => {
-                    self.run_rank((id, triggers));
+                    self.run_rank(id);
                     continue;
                 }
                 (Work::Chain(..), passes) => passes.iter().for_each(Pass::run),
                 (Work::Ragged(call), _) => run_ragged(id, call)?,
                 (Work::Callback(callback), _) => return Ok(Some((id, *callback))),
             }
-            if triggers {
-                self.queue_downstream(id);
-            }
+            self.queue_downstream(id);
         }
         Ok(None)
     }
@@ -74,14 +72,13 @@ impl Graph {
     /// Runs a chain together with those that are next in the queue at its rank. No edge joins them, so they share no
     /// memory that any of them writes.
     #[inline(never)]
-    fn run_rank(&mut self, first: (Id, bool)) {
-        let (mut batch, rank) = (ArrayVec::<&[Pass], 64>::new(), self.edges.rank(first.0));
+    fn run_rank(&mut self, first: Id) {
+        let (mut batch, rank) = (ArrayVec::<&[Pass], 64>::new(), self.edges.rank(first));
         let mut next = Some(first);
-        while let Some((id, triggers)) = next {
+        while let Some(id) = next {
+            self.nodes[id as usize].has_run = true;
             batch.push(self.nodes[id as usize].passes);
-            if triggers {
-                self.queue_downstream(id);
-            }
+            self.queue_downstream(id);
             let shares = |id: Id| {
                 self.edges.rank(id) == rank && self.nodes[id as usize].passes.first().is_some_and(is_worth_sharing)
             };

@@ -13,7 +13,13 @@ impl Graph {
             self.form_groups()?;
         }
         let nodes = from_fn(|out| (0..self.nodes.len() as Id).try_for_each(|id| self.write_node(id, out)));
-        try_format(format_args!("digraph ndexec {{\n{nodes}}}\n\0"))
+        let groups = from_fn(|out| {
+            self.formed.iter().try_for_each(|group| {
+                let members = from_fn(|out| group.iter().try_for_each(|id| write!(out, " n{id};")));
+                writeln!(out, "  subgraph cluster_{} {{ label=\"fused\";{members} }}", group[0])
+            })
+        });
+        try_format(format_args!("digraph ndexec {{\n{nodes}{groups}}}\n\0"))
     }
 
     fn write_node(&self, id: Id, out: &mut Formatter) -> std::fmt::Result {
@@ -33,13 +39,6 @@ impl Graph {
                 Cause::Link => " [style=bold]",
             };
             writeln!(out, "  n{id} -> n{}{style};", edge.node)?;
-        }
-        let next = |&id: &Id| self.nodes[id as usize].fused_into;
-        let is_continued = self.edges.incoming(id).iter().any(|edge| next(&edge.node) == Some(id));
-        if node.fused_into.is_some() && !is_continued {
-            let members =
-                from_fn(|out| std::iter::successors(Some(id), next).try_for_each(|id| write!(out, " n{id};")));
-            writeln!(out, "  subgraph cluster_{id} {{ label=\"fused\";{members} }}")?;
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ mod queue;
 mod ranks;
 mod spans;
 
+use self::fusion::Group;
 use self::memory::Memory;
 use self::queue::Queue;
 use self::ranks::{Cause, Edges};
@@ -43,8 +44,9 @@ struct Node {
     planned: &'static [Pass<'static>],
     /// What it runs: those, or its whole fused group's if it is the last of one, or else nothing.
     passes: &'static [Pass<'static>],
-    /// The next node of its fused group.
-    fused_into: Option<Id>,
+    /// Whether a later node of its fused group does its work.
+    is_skipped: bool,
+    has_run: bool,
 }
 
 pub struct Graph {
@@ -55,10 +57,9 @@ pub struct Graph {
     /// Whether fused groups must be formed anew before the next commit.
     regroup: bool,
     is_committing: bool,
-    /// How many nodes there were at the last commit.
-    committed: Id,
-    /// Nodes that have left a fused group, and have yet to write their results.
-    unwritten: Vec<Id>,
+    formed: Vec<Group>,
+    /// The groups of the last commit, if they have been formed anew since.
+    former: Option<Vec<Group>>,
     /// Holds the plans of the fused groups.
     groups: Box<Arena>,
     /// Holds everything that describes the nodes.
@@ -87,8 +88,8 @@ impl Graph {
             memory: Memory::default(),
             regroup: false,
             is_committing: false,
-            committed: 0,
-            unwritten: Vec::new(),
+            formed: Vec::new(),
+            former: None,
             groups: try_box(Arena::default())?,
             arena: try_box(Arena::default())?,
         })
@@ -134,7 +135,7 @@ impl Graph {
         self.queue.reserve(id + 1)?;
         self.edges.add_node(&access.sources)?;
         self.memory.record(id as Id, access);
-        self.nodes.push(Node { work, planned, passes: planned, fused_into: None });
+        self.nodes.push(Node { work, planned, passes: planned, is_skipped: false, has_run: false });
         self.regroup = true;
         Ok(id as i64)
     }
@@ -155,7 +156,7 @@ impl Graph {
         }
         let (from, to) = (self.id("from", from)?, self.id("to", to)?);
         // Its work is put off until the end of its group, so the link would not hold in this commit.
-        let is_put_off = self.is_committing && self.nodes[from as usize].fused_into.is_some();
+        let is_put_off = self.is_committing && self.nodes[from as usize].is_skipped;
         ensure!(!is_put_off, NDX_STATUS_BAD_GRAPH, "node {from} is fused into a later one, so link it between commits");
         self.edges.link(from, to)?;
         self.regroup = true;

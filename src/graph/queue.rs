@@ -13,8 +13,6 @@ type Key = u64;
 enum State {
     Idle,
     Queued,
-    /// Queued only to write its output, which triggers nothing.
-    Refilling,
     /// In this commit.
     Ran,
     /// It ran in this commit, and waits for the next.
@@ -49,7 +47,7 @@ impl Queue {
     pub fn push(&mut self, node: Id, rank: impl FnOnce(Id) -> u32) {
         let state = &mut self.states[node as usize];
         match std::mem::replace(state, State::Queued) {
-            State::Queued | State::Refilling => {}
+            State::Queued => {}
             State::Idle => {
                 let key = Key::from(rank(node)) << 32 | self.arrivals.len() as Key;
                 self.arrivals.push(node);
@@ -67,21 +65,9 @@ impl Queue {
         }
     }
 
-    /// Queues a node that nobody asked for, and whose successors should not notice.
-    pub fn refill(&mut self, node: Id, rank: u32) {
-        if self.states[node as usize] == State::Idle {
-            self.push(node, |_| rank);
-            self.states[node as usize] = State::Refilling;
-        }
-    }
-
-    pub fn is_waiting(&self, node: Id) -> bool {
-        matches!(self.states[node as usize], State::Queued | State::Refilling)
-    }
-
-    /// The next node, if it is `wanted`, and whether it triggers its successors.
+    /// The next node, if it is `wanted`.
     #[inline(always)]
-    pub fn pop_if(&mut self, wanted: impl FnOnce(Id) -> bool) -> Option<(Id, bool)> {
+    pub fn pop_if(&mut self, wanted: impl FnOnce(Id) -> bool) -> Option<Id> {
         let first = self.in_order.get(self.taken).copied().unwrap_or(Key::MAX);
         let key = self.out_of_order.peek().map_or(first, |key| key.0.min(first));
         let node = *self.arrivals.get(key as u32 as usize).filter(|&&node| wanted(node))?;
@@ -90,7 +76,8 @@ impl Queue {
         } else {
             self.out_of_order.pop();
         }
-        Some((node, std::mem::replace(&mut self.states[node as usize], State::Ran) == State::Queued))
+        self.states[node as usize] = State::Ran;
+        Some(node)
     }
 
     /// Gives the waiting nodes their new ranks. They keep their places in the order of arrival.

@@ -157,7 +157,7 @@ fn a_skipped_result_is_written_even_after_a_failed_commit() {
     graph.add(&negate(), &between, &z, WHOLE).unwrap();
     graph.commit_all().unwrap();
     let (late, failing) = (graph.add(increment(), &between, &second, WHOLE).unwrap(), graph.callback(|| 7));
-    assert!(graph.commit(&[failing, late]).is_err() && between.is_blank());
+    assert!(graph.commit(&[failing, late]).is_err());
     graph.commit(&[late]).unwrap();
     second.assert_is([3]);
 }
@@ -182,23 +182,27 @@ pub fn check_scratch(r: &mut Random) {
     // Arrays 0 and 1 are scratch, and are written before they are read.
     let (mut readable, mut kept) = (vec![2, 3, 4], vec![]);
     arrays[..2].iter().for_each(|scratch| ndx!(ndx_graphScratch(graph.raw, A(scratch))).unwrap());
-    for _ in 0..r.range(2..=7) {
-        let (x, y, z) = (r.pick(&readable), r.pick(&readable), r.pick(&[0, 0, 1, 1, 2, 3, 4]));
-        let order = r.pick(&[[0, 1], [0, 1], [1, 0]]);
-        let [steps, twin_steps] =
-            [&arrays, &twins].map(|set| [step(Pairwise, "Add", set[y].alias()), step(TransformSame, "OneMinus", None)]);
-        graph.add(&steps, &arrays[x].permuted(&order), &arrays[z], WHOLE).unwrap();
-        fused(&twin_steps, &twins[x].permuted(&order), &twins[z], WHOLE).unwrap();
-        readable.extend([z; 3]);
-        kept.push((x, order, y, z));
+    // Later rounds commit only the nodes that they add, which may read what fused groups left unwritten.
+    for most in [7, 3, 3] {
+        let count = r.range(1..=most);
+        let nodes = r.list(count, |r| {
+            let (x, y, z) = (r.pick(&readable), r.pick(&readable), r.pick(&[0, 0, 1, 1, 2, 3, 4]));
+            let order = r.pick(&[[0, 1], [0, 1], [1, 0]]);
+            let [steps, twin_steps] = [&arrays, &twins]
+                .map(|set| [step(Pairwise, "Add", set[y].alias()), step(TransformSame, "OneMinus", None)]);
+            fused(&twin_steps, &twins[x].permuted(&order), &twins[z], WHOLE).unwrap();
+            readable.extend([z; 3]);
+            kept.push((x, order, y, z));
+            graph.add(&steps, &arrays[x].permuted(&order), &arrays[z], WHOLE).unwrap()
+        });
+        graph.commit(&nodes).unwrap();
+        (2..5).for_each(|i| arrays[i].assert_explained(twins[i].values(), |_| format!("array {i} after {kept:?}")));
     }
-    graph.commit_all().unwrap();
-    (2..5).for_each(|i| arrays[i].assert_explained(twins[i].values(), |_| format!("array {i} after {kept:?}")));
 }
 
 #[test]
 fn scratch_changes_no_result() {
-    cases(300, check_scratch);
+    cases(3000, check_scratch);
 }
 
 #[test]

@@ -111,5 +111,6 @@ impl<'a> Layout<'a> {
 
 /// Whether an operand is better read from a tile, as vectors would keep running over its end.
 pub fn is_short_and_repeated(view: &View, x: &View) -> bool {
-    x.len > SMALL_BYTES && view.span().end <= view.span().start + SMALL_BYTES
+    let (span, size) = (view.span(), view.dtype.size());
+    span.end <= span.start + SMALL_BYTES && x.len > 4 * SMALL_BYTES / size
 }

@@ -51,8 +51,8 @@ impl<M: Mode, T: Real> Num<M, T> {
 
         pub fn acosh(self) -> Self {
             let above = self - 1.0;
-            // Below 1, the first root is NaN.
-            self.inverse_hyperbolic(above + above.sqrt() * (self + 1.0).sqrt())
+            // Below 1, this is the root of a negative number.
+            self.inverse_hyperbolic(above + (above * (self.abs() + 1.0)).sqrt())
         }
 
         /// `ln(1 + excess)`, or `ln(2 * self)` where that is the same and the excess may have overflowed.

@@ -13,7 +13,8 @@ use crate::kernels::simd::{Mode, Tame};
 pub fn pow<M: Mode, T: Real>(x: Num<M, T>, y: Num<M, T>) -> Num<M, T> {
     let mut result = if M::CAREFUL { Num::new(Float::powf(x.0, y.0)) } else { signed_pow(x, y) };
     let root = if x == f64::NEG_INFINITY { -x } else { (x + 0.0).sqrt() };
-    // These come down to next to nothing where y is known to the compiler.
+    // These come down to next to nothing where y is known to the compiler. They never give up, as a formula's easy
+    // values must not, though two of them round twice.
     let easy = [(1.0, x), (2.0, x * x), (3.0, x * x * x), (0.5, root), (-0.5, 1.0 / root), (-1.0, 1.0 / x)];
     for (exponent, power) in easy {
         result = if y == exponent { power } else { result };

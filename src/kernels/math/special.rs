@@ -29,7 +29,7 @@ impl<M: Mode, T: Real> Num<M, T> {
 
         /// The regularised lower and upper incomplete gamma functions with this shape.
         pub fn incomplete_gamma(self, x: Self) -> (Self, Self) {
-            let (lower, upper) = incomplete_gamma(self.widened(), x.widened(), T::by_width(1e-9, f64::EPSILON));
+            let (lower, upper) = incomplete_gamma(self.widened(), x.widened());
             (lower.into(), upper.into())
         }
     }
@@ -38,8 +38,7 @@ impl<M: Mode, T: Real> Num<M, T> {
 /// Past this shape the series needs thousands of terms, and the asymptotic form is as good.
 const LARGE_SHAPE: f64 = 1e6;
 
-/// Sums until what is left is below `tolerance`, relatively.
-fn incomplete_gamma(shape: f64, x: f64, tolerance: f64) -> (f64, f64) {
+fn incomplete_gamma(shape: f64, x: f64) -> (f64, f64) {
     if !(shape >= 0.0 && x >= 0.0) || (shape == 0.0 && x == 0.0) || (shape.is_infinite() && x.is_infinite()) {
         return (f64::NAN, f64::NAN);
     }
@@ -67,7 +66,7 @@ fn incomplete_gamma(shape: f64, x: f64, tolerance: f64) -> (f64, f64) {
     };
     if x < shape + 1.0 {
         let (mut sum, mut term, mut divisor) = (1.0, 1.0, shape);
-        while term > sum * tolerance {
+        while term > sum * f64::EPSILON {
             divisor += 1.0;
             term *= x / divisor;
             sum += term;
@@ -83,7 +82,7 @@ fn incomplete_gamma(shape: f64, x: f64, tolerance: f64) -> (f64, f64) {
         b += 2.0;
         (c, d) = (b + a / c, 1.0 / (b + a * d));
         fraction *= c * d;
-        if (c * d - 1.0).abs() <= tolerance {
+        if (c * d - 1.0).abs() <= f64::EPSILON {
             break;
         }
     }
