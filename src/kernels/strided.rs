@@ -7,7 +7,7 @@ use super::simd::Careful;
 use crate::array::{Address, DType, by_dtype};
 
 /// Elements that are read before any is written, as a load that follows a store must wait for that one's address.
-const GROUP: usize = 4;
+const GROUP: usize = 8;
 
 /// The first element of x, y and z, and the bytes from each to the next.
 pub type Runs = [(Address, isize); 3];
