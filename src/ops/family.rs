@@ -3,59 +3,31 @@
 use crate::array::DType;
 use crate::error::{Result, ensure, error};
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Family {
-    TransformSame,
-    TransformStrict,
-    TransformFloat,
-    TransformBool,
-    TransformAny,
-    Scalar,
-    ScalarBool,
-    ScalarInt,
-    Pairwise,
-    PairwiseBool,
-    PairwiseInt,
-    ReduceSame,
-    ReduceFloat,
-    ReduceBool,
-    ReduceLong,
-    IndexReduce,
-    SummaryStats,
-    Reduce3,
-    Broadcast,
-    BroadcastBool,
-    BroadcastInt,
+macro_rules! families {
+    ($($Name:ident)+) => {
+        #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+        pub enum Family {
+            $($Name),+
+        }
+
+        impl Family {
+            /// In the order of their numbers.
+            pub const ALL: [Self; [$($Name),+].len()] = [$($Name),+];
+        }
+    };
+}
+
+families! {
+    TransformSame TransformStrict TransformFloat TransformBool TransformAny
+    Scalar ScalarBool ScalarInt
+    Pairwise PairwiseBool PairwiseInt
+    ReduceSame ReduceFloat ReduceBool ReduceLong IndexReduce SummaryStats Reduce3
+    Broadcast BroadcastBool BroadcastInt
 }
 
 use Family::*;
 
 impl Family {
-    /// In the order of their numbers.
-    pub const ALL: [Self; 21] = [
-        TransformSame,
-        TransformStrict,
-        TransformFloat,
-        TransformBool,
-        TransformAny,
-        Scalar,
-        ScalarBool,
-        ScalarInt,
-        Pairwise,
-        PairwiseBool,
-        PairwiseInt,
-        ReduceSame,
-        ReduceFloat,
-        ReduceBool,
-        ReduceLong,
-        IndexReduce,
-        SummaryStats,
-        Reduce3,
-        Broadcast,
-        BroadcastBool,
-        BroadcastInt,
-    ];
-
     pub fn from_number(number: i32) -> Result<Self> {
         let found = Self::ALL.get(number as usize).copied();
         found.ok_or_else(|| error!(NDX_STATUS_BAD_PARAMS, "family = {number} is unknown"))

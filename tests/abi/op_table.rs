@@ -1,39 +1,19 @@
 //! The op list against libnd4j's numbers.
 
+use crate::binary_ops::{PAIRWISE, SCALAR};
 use crate::catalog::*;
 use crate::support::{Family::*, *};
 use crate::vectors::{names, read};
-
-const FAMILIES: [Family; 21] = [
-    TransformSame,
-    TransformStrict,
-    TransformFloat,
-    TransformBool,
-    TransformAny,
-    Scalar,
-    ScalarBool,
-    ScalarInt,
-    Pairwise,
-    PairwiseBool,
-    PairwiseInt,
-    ReduceSame,
-    ReduceFloat,
-    ReduceBool,
-    ReduceLong,
-    IndexReduce,
-    SummaryStats,
-    Reduce3,
-    Broadcast,
-    BroadcastBool,
-    BroadcastInt,
-];
+use crate::{reductions, transforms};
 
 #[test]
 fn the_list_is_libnd4js() {
     let (table, listed) = (read("libnd4j-op-numbers.tsv"), listed());
     let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|line| line.split('\t').collect()).collect();
+    let others = [Reduce3, Broadcast, BroadcastBool, BroadcastInt];
+    let families = [&transforms::FAMILIES[..], &SCALAR, &PAIRWISE, &reductions::FAMILIES, &others].concat();
     each(&rows, |row| {
-        let family = FAMILIES.into_iter().find(|&family| names(row[0], family)).unwrap();
+        let family = families.iter().copied().find(|&family| names(row[0], family)).unwrap();
         let key = (family as i32, row[1].parse().unwrap());
         let (info, name) = listed.iter().find(|(info, _)| (info.family, info.op_num) == key).unwrap();
         let dtypes = DTYPES.into_iter().filter(|&dtype| takes(family, dtype));
