@@ -159,9 +159,22 @@ pub fn check_reduction(r: &mut Random, reduction: Op, dtype: Dtype, shape: &[usi
     z.assert_explained(reduced.values().into_iter().map(close), context);
 
     // The steps after it start from the fused value, so they must agree exactly.
-    let count = r.range(1..=2);
-    let value = extend(r, &mut steps, z.alias(), &gentle, count, &axes);
-    let z = r.output(value.dtype, &value.shape);
+    let (count, len) = (r.range(1..=2), steps.len());
+    let (value, z) = if matches!(reduction.family, ReduceFloat | SummaryStats | Reduce3) {
+        // These sums round, in an order that depends on the layouts of z and of later operands. So the fused value
+        // comes from steps that take the same ones and change nothing.
+        let after = r.list(count, |r| Step { dtype: None, ..random_step(r, &gentle, &z) });
+        let operands = after.iter().filter_map(|later| later.y.as_ref());
+        steps.extend(operands.map(|y| Step { reversed: true, ..step(Pairwise, "CopyPws", y.alias()) }));
+        fused(&steps, &x, &z, &axes).unwrap();
+        let value = after.iter().fold(z.copy(), |value, later| later.unfused(&value, &axes));
+        steps.splice(len.., after);
+        (value, z)
+    } else {
+        let value = extend(r, &mut steps, z.alias(), &gentle, count, &axes);
+        let z = r.output(value.dtype, &value.shape);
+        (value, z)
+    };
     fused(&steps, &x, &z, &axes).unwrap();
     z.assert_explained(value.values(), |_| format!("{steps:#?} of {x:?} along {axes:?}"));
 }
@@ -174,6 +187,11 @@ fn every_reduction_takes_steps_before_and_after() {
         let shape = if op.name == "Prod" { r.small_shape(1..=1) } else { r.nonempty_shape() };
         check_reduction(r, op, dtype, &shape);
     });
+}
+
+#[test]
+fn steps_after_a_sum_that_rounds() {
+    cases(200, |r| check_reduction(r, op(ReduceFloat, "ShannonEntropy"), F64, &[65, 3, 2]));
 }
 
 #[test]
