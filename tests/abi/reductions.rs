@@ -145,6 +145,19 @@ fn every_op_on_large_arrays_at_every_thread_count() {
 }
 
 #[test]
+fn a_few_elements_that_repeat_are_not_read_past() {
+    let ops = [op(ReduceSame, "Sum"), op(IndexReduce, "IndexMin"), op(SummaryStats, "SummaryStatsVariance")];
+    cases_of(ops, 150, |r, &op| {
+        let (rows, width, times) = (r.range(1..=70), r.range(1..=6), r.range(2..=300));
+        let x = iota(F32, &[rows, width]).broadcast(&[times, rows, width]).permuted(&r.shuffled(0..3));
+        let (axes, reduce) = (r.axes(3), Reduce { op, params: None, corrected: false });
+        let z = Array::blank(if op.family == IndexReduce { I64 } else { F32 }, &x.split_shape(&axes).0);
+        reduce.along(&x, &z, &axes, NO_TADS).unwrap();
+        reduce.check(&x, &z, &axes);
+    });
+}
+
+#[test]
 fn every_op_at_every_tail_length() {
     cases_of(typed_ops(&FAMILIES), 1, |r, &(op, dtype)| {
         let longest = 128 / dtype.size() + 2;

@@ -101,8 +101,11 @@ impl<'a> Reduce<'a> {
         let settled = arena.slice(split_panels, |_| AtomicBool::new(false))?;
         let (all, slots) = (layout.loops, layout.slots);
         let folded = |view: &View, as_is: bool| {
-            let end = (as_is && !layout::is_short_and_repeated(view, &x)).then(|| view.span().end);
-            Walk::new(view, all, slots, arena).map(|walk| Folded { walk, end })
+            Walk::new(view, all, slots, arena).map(|walk| {
+                // A packed operand is never copied to a tile, so it must keep its own end.
+                let in_place = as_is && (walk.packed || !layout::is_short_and_repeated(view, &x));
+                Folded { walk, end: in_place.then(|| view.span().end) }
+            })
         };
         let (x, y) =
             (folded(&x, before.is_empty())?, reduction.y.map(|y| folded(&y.view, y.cast.is_none())).transpose()?);
