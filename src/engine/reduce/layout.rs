@@ -95,7 +95,9 @@ impl<'a> Layout<'a> {
         // Short loops leave room for a second one of either kind. Reading in place allows only more groups.
         let left = room / (rows * lanes);
         let more_rows = if direct { 1 } else { cut(r1, left) };
-        let more_groups = if (direct && along) || rows * lanes * size > 2 * SMALL_BYTES { 1 } else { left / more_rows };
+        // A group goes alone if it has rows enough to be folded side by side.
+        let is_tall = rows > MAX_ROWS / 2 && rows * lanes * size > 2 * SMALL_BYTES;
+        let more_groups = if (direct && along) || is_tall { 1 } else { left / more_rows };
         cut(k1, more_groups.min(outputs / lanes));
 
         // If an operand is the same all along the second kept loop, as in all-pairs distances, running that loop
