@@ -94,10 +94,8 @@ impl Graph {
         self.program(*last).is_some_and(|program| {
             let mut kept_inputs = program.inputs().filter(|input| handed.is_none_or(|handed| !handed.coincides(input)));
             // What is left of a result that is partly overwritten could not be made up for.
-            let is_kept_or_lost_whole =
-                self.memory.later_writes(program.z, *last).all(|(_, view)| view.covers(program.z));
             self.memory.is_disposable(program.z)
-                && is_kept_or_lost_whole
+                && !self.memory.is_partly_overwritten(program.z, *last)
                 && !kept_inputs.any(|input| self.memory.is_written_from(input, *last))
         })
     }

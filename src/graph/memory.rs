@@ -182,10 +182,9 @@ impl Memory {
             && !self.around_view(view).any(|other| other.carries_over)
     }
 
-    /// The last writes into a node's output that come after it.
-    pub fn later_writes(&self, output: Kept, node: Id) -> impl Iterator<Item = (Id, Kept)> {
-        self.around_view(output)
-            .filter_map(move |region| Some((region.last_writer.filter(|&id| id > node)?, region.view)))
+    /// Whether a later node writes some of a node's output, but not all.
+    pub fn is_partly_overwritten(&self, output: Kept, node: Id) -> bool {
+        self.around_view(output).any(|region| region.last_writer > Some(node) && !region.view.covers(output))
     }
 
     /// Whether this node or a later one writes any of an input.

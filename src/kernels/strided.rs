@@ -1,5 +1,6 @@
-//! [`Basic`] formulas on strided arrays. A strided z takes one store for each element whatever we do, and a strided x of
-//! eight bytes is nearly as slow to pack. So for these it is faster to compute on the way than to pack, compute and unpack.
+//! [`Basic`] formulas on strided arrays. A strided z takes one store for each element whatever we do, and a strided x
+//! of eight bytes is nearly as slow to pack. So for these it is faster to compute on the way than to pack, compute and
+//! unpack.
 
 use super::basic::Basic;
 use super::number::{Num, Number};

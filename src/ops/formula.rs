@@ -2,7 +2,8 @@
 //!
 //! A formula is `|x|`, `|x, y|` or `|x, y, e|` and an expression. Operands are [`Num`]s, so float literals take
 //! their type and integers wrap. `e` holds the extra parameters. A clause `easy if y in [..]` has it compiled
-//! apart for those values, on which it must never give up, and `tame if ..` says when its functions may skip their range checks.
+//! apart for those values, on which it must never give up, and `tame if ..` says when its functions may skip their
+//! range checks.
 //!
 //! The macro's name says which types it is compiled for; the engine casts other dtypes to the nearest of them. An
 //! `everyday` formula gets kernels of its own for half floats, which spares them those casts.
