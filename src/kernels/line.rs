@@ -12,6 +12,7 @@ use crate::array::{Address, Element};
 
 /// Bytes in a [`Line`].
 pub const LINE: usize = 64;
+pub const HALF: usize = LINE / 2;
 
 type Mask<S, T> = <<T as Lane>::Vector<S> as SimdBase<S>>::Mask;
 

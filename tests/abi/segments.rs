@@ -216,6 +216,17 @@ fn thousands_of_segments_of_which_many_are_empty() {
 }
 
 #[test]
+fn a_nan_stays_in_its_own_segment() {
+    cases_of(pairs([SUM, MEAN, MAX, MIN], [1, 3, 8]), 1, |r, &(reducer, width)| {
+        let lengths: Vec<i32> = (1..=20).flat_map(|length| [length, 1]).collect();
+        let segments = (1..=20).flat_map(|length| [vec![0.0; length * width], vec![f64::NAN; width]]);
+        let x = Array::blank(F32, &[230, width]).holding(segments.flatten());
+        let expected = [vec![0.0; width], vec![f64::NAN; width]].concat().repeat(20);
+        Lengths(ints(&lengths)).run(r, reducer, &x).unwrap().assert_is(expected);
+    });
+}
+
+#[test]
 fn a_mean_survives_a_sum_that_overflows() {
     cases_of(pairs(KINDS, [1, 3, 21]), 1, |r, &(kind, width)| {
         let (lengths, large) = ([4, 1, 8, 512], 2f64.powi(127));

@@ -1,23 +1,20 @@
 //! Combines segments of rows, which may lie anywhere, a whole row at a time.
 //!
 //! Such rows are short more often than not, so they are read in half lines, of which the last overlaps the one before.
-//! A row of at least that width then touches no memory but its own.
+//! The results of rows narrower than that are written as half lines too.
 
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::cursor::copy_tail;
+use super::reach::{Reach, Rows};
 use super::{Monoid, Source};
 use crate::array::Address;
-use crate::kernels::line::{LINE, Lane, Line, Stored};
+use crate::kernels::line::{HALF, LINE, Lane, Line, Stored};
 use crate::kernels::simd::{Level, dispatch, prefetch};
 
-/// Bytes of lanes in a half line. The results of narrower rows are written up to this far.
-pub const HALF: usize = LINE / 2;
-/// The furthest that picked rows are prefetched, in rows.
-pub const MAX_AHEAD: usize = 48;
-/// About how far ahead scattered rows are prefetched.
-const PREFETCH_BYTES: usize = 4 << 10;
+/// Rows that are combined at once, if they are in order and each takes one half line.
+const GROUP: usize = 8;
 
 /// A reduction whose result is its running total, or a share of that.
 pub trait Accumulate<T: Lane> {
@@ -37,10 +34,7 @@ pub struct Listing<'a> {
     /// Segment `s` is rows `bounds[s]..bounds[s + 1]`. The rows, picks and weights begin at `bounds[0]`.
     pub bounds: &'a [usize],
     pub x: Source,
-    /// Which rows of x those are, if not the first in order. Any more than the segments have are only prefetched.
-    pub picks: Option<&'a [i64]>,
-    /// Whether to prefetch, and without picks, how many bytes ahead.
-    pub ahead: Option<isize>,
+    pub rows: Rows<'a>,
     pub weights: Address,
     pub lanes: usize,
     /// Where the first segment's results go, and the bytes from there to the next one's.
@@ -48,24 +42,28 @@ pub struct Listing<'a> {
     pub pitch: usize,
 }
 
-/// The most half lines that are combined in one pass over the rows: their totals must fit in registers.
-#[inline(always)]
-fn abreast<S: Level>(_: S) -> usize {
-    if size_of::<S::u8s>() < HALF { 4 } else { 8 }
-}
-
 /// # Safety
 /// The rows exist and hold `X`, and the results can be written.
 pub unsafe fn accumulate<A: Accumulate<X::Lane>, X: Stored>(listing: &Listing) {
+    // SAFETY: passed on from the caller.
+    unsafe {
+        match listing.rows {
+            Rows::InOrder(reach) => accumulate_by::<A, X, _>(listing, reach),
+            Rows::Picked(reach) => accumulate_by::<A, X, _>(listing, reach),
+        }
+    }
+}
+
+unsafe fn accumulate_by<A: Accumulate<X::Lane>, X: Stored, R: Reach>(listing: &Listing, reach: R) {
     let halves = listing.lanes.div_ceil(X::Lane::LANES / 2);
     // SAFETY: passed on from the caller. Passes of equal width share one kernel, and overlap as little as they can.
     dispatch!(|simd| unsafe {
-        let kernel = Kernel::<_, A, X> { simd, listing: *listing, types: std::marker::PhantomData };
-        let doubt = match halves.div_ceil(halves.div_ceil(abreast(simd))) {
+        let kernel = Kernel::<_, A, X, R> { simd, listing: *listing, reach, types: std::marker::PhantomData };
+        let doubt = match halves.div_ceil(halves.div_ceil(kernel.abreast())) {
             1 => kernel.segments::<1>(),
             2 => kernel.segments::<2>(),
             3 => kernel.segments::<3>(),
-            halves if halves == 4 || abreast(simd) == 4 => kernel.segments::<4>(),
+            halves if halves == 4 || kernel.abreast() == 4 => kernel.segments::<4>(),
             5 => kernel.segments::<5>(),
             6 => kernel.segments::<6>(),
             7 => kernel.segments::<7>(),
@@ -77,9 +75,10 @@ pub unsafe fn accumulate<A: Accumulate<X::Lane>, X: Stored>(listing: &Listing) {
     })
 }
 
-struct Kernel<'a, S, A, X> {
+struct Kernel<'a, S, A, X, R> {
     simd: S,
     listing: Listing<'a>,
+    reach: R,
     types: std::marker::PhantomData<(A, X)>,
 }
 
@@ -98,7 +97,14 @@ impl Pass {
     }
 }
 
-impl<S: Level, A: Accumulate<X::Lane>, X: Stored> Kernel<'_, S, A, X> {
+impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach> Kernel<'_, S, A, X, R> {
+    /// The most half lines that are combined in one pass over the rows: their totals must fit in registers. Wide rows
+    /// of integers are too rare to repay the code for as many.
+    #[inline(always)]
+    fn abreast(&self) -> usize {
+        if const { size_of::<S::u8s>() < HALF || !X::DTYPE.is_float() } { 4 } else { 8 }
+    }
+
     #[inline(always)]
     fn rows_of(&self, bounds: &[usize]) -> Range<usize> {
         bounds[0] - self.listing.bounds[0]..bounds[1] - self.listing.bounds[0]
@@ -113,31 +119,17 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored> Kernel<'_, S, A, X> {
     #[inline(always)]
     unsafe fn segments<const N: usize>(&self) -> Line<S, X::Lane> {
         let (Listing { bounds, lanes, mut to, pitch, .. }, half) = (self.listing, X::Lane::LANES / 2);
-        let ahead = (PREFETCH_BYTES / (lanes * size_of::<X>() + LINE)).clamp(2, MAX_AHEAD);
-        let mut doubt = Line::splat(self.simd, X::Lane::default());
+        let (mut doubt, readable) = (Line::splat(self.simd, X::Lane::default()), self.reach.readable(&self.listing.x));
         for bounds in bounds.windows(2) {
             let rows = self.rows_of(bounds);
             let mut pass = Pass { column: 0, last: ((N - 1) * half).min(lanes.max(half) - half) };
             loop {
-                let mut totals = [Line::splat(self.simd, A::Monoid::identity()); N];
                 // SAFETY: passed on from the caller.
                 unsafe {
-                    for row in rows.clone() {
-                        let start = self.locate(row);
-                        match (self.listing.ahead, self.listing.picks) {
-                            (Some(bytes), None) if N > 2 => self.prefetch::<N>(start.offset(bytes), pass),
-                            (Some(_), Some(picks)) if row + ahead < picks.len() => {
-                                self.prefetch::<N>(self.locate(row + ahead), pass)
-                            }
-                            _ => {}
-                        }
-                        let mut copy = MaybeUninit::uninit();
-                        let start = if N == 1 { self.within(start, &mut copy) } else { start };
-                        for (index, total) in totals.iter_mut().enumerate() {
-                            *total =
-                                A::Monoid::combine(*total, self.term(row, start, pass.column::<X::Lane, N>(index)));
-                        }
-                    }
+                    let totals = match N == 1 && !A::WEIGHTED && rows.end.saturating_add(GROUP) <= readable {
+                        true => [self.by_groups(rows.clone()); N],
+                        false => self.row_by_row::<N>(rows.clone(), pass),
+                    };
                     for (index, total) in totals.into_iter().enumerate() {
                         let result = A::share(total, self.count(&rows));
                         if A::AVERAGES {
@@ -147,7 +139,7 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored> Kernel<'_, S, A, X> {
                     }
                 }
                 // Only rows of more half lines than go abreast take several passes, and those are all wide.
-                if N <= abreast(self.simd) / 2 || pass.column + N * half >= lanes {
+                if N <= self.abreast() / 2 || pass.column + N * half >= lanes {
                     break;
                 }
                 pass.column = (pass.column + N * half).min(lanes - N * half);
@@ -157,21 +149,70 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored> Kernel<'_, S, A, X> {
         doubt
     }
 
-    /// Asks for what a pass will read of a row.
     #[inline(always)]
-    fn prefetch<const N: usize>(&self, row: Address, pass: Pass) {
-        let (start, lanes) = (row + pass.column::<X::Lane, N>(0) * size_of::<X>(), N * X::Lane::LANES / 2);
-        for line in 0..(lanes * size_of::<X>()).div_ceil(LINE) {
-            prefetch(start + line * LINE);
+    unsafe fn row_by_row<const N: usize>(&self, rows: Range<usize>, pass: Pass) -> [Line<S, X::Lane>; N] {
+        let mut totals = [Line::splat(self.simd, A::Monoid::identity()); N];
+        for row in rows {
+            let mut copy = MaybeUninit::uninit();
+            // SAFETY: passed on from the caller.
+            unsafe {
+                self.prefetch::<N>(row, pass);
+                let start = self.reach.locate(&self.listing.x, row, 0);
+                let start = if N == 1 { self.within(start, &mut copy) } else { start };
+                for (index, total) in totals.iter_mut().enumerate() {
+                    *total = A::Monoid::combine(*total, self.term(row, start, pass.column::<X::Lane, N>(index)));
+                }
+            }
         }
-        prefetch(start + (lanes.min(self.listing.lanes) * size_of::<X>() - 1));
+        totals
+    }
+
+    /// For rows so short that the loop around them would take most of the time, in latency and in a branch that cannot
+    /// be predicted. The last group reads on past the segment, and masks what it finds there.
+    #[inline(always)]
+    unsafe fn by_groups(&self, mut rows: Range<usize>) -> Line<S, X::Lane> {
+        static MASKS: [[i64; GROUP]; 2] = [[-1; GROUP], [0; GROUP]];
+        let mut total = Line::splat(self.simd, A::Monoid::identity());
+        // SAFETY: the caller vouches for a group of rows beyond the segment.
+        unsafe {
+            while rows.end - rows.start > GROUP {
+                total = A::Monoid::combine(total, self.group(rows.start, &[-1; GROUP]));
+                rows.start += GROUP;
+            }
+            let masks = &MASKS.as_flattened()[GROUP - (rows.end - rows.start)..][..GROUP];
+            A::Monoid::combine(total, self.group(rows.start, masks))
+        }
     }
 
     #[inline(always)]
-    unsafe fn locate(&self, row: usize) -> Address {
-        // SAFETY: the caller vouches for the row.
-        let row = self.listing.picks.map_or(row, |picks| unsafe { *picks.get_unchecked(row) } as usize);
-        self.listing.x.start.step(row, self.listing.x.row)
+    unsafe fn group(&self, first: usize, masks: &[i64]) -> Line<S, X::Lane> {
+        let identity = Line::splat(self.simd, A::Monoid::identity());
+        let mut terms = [identity; GROUP];
+        for (more, term) in terms.iter_mut().enumerate() {
+            // SAFETY: passed on from the caller.
+            let values = unsafe { X::load_half(self.simd, self.reach.locate(&self.listing.x, first, more)) };
+            *term = Line::splat(self.simd, masks[more]).select(values, identity);
+        }
+        for half in [4, 2, 1] {
+            for at in 0..half {
+                terms[at] = A::Monoid::combine(terms[at], terms[at + half]);
+            }
+        }
+        terms[0]
+    }
+
+    /// Asks for what the pass will read of a later row. One byte too few would stall the load for a whole miss.
+    #[inline(always)]
+    unsafe fn prefetch<const N: usize>(&self, row: usize, pass: Pass) {
+        // SAFETY: passed on from the caller.
+        let Some([first, others]) = (unsafe { self.reach.upcoming(&self.listing.x, row, N) }) else { return };
+        let offset = |half: usize| pass.column::<X::Lane, N>(half) * size_of::<X>();
+        let half_bytes = X::Lane::LANES / 2 * size_of::<X>();
+        prefetch(first + offset(0));
+        for line in 1..(N * half_bytes).div_ceil(LINE) {
+            prefetch(others + offset(0) + line * LINE);
+        }
+        prefetch(others + offset(N - 1) + (half_bytes - 1));
     }
 
     /// A row of which half a line can be read: itself, or a padded copy if it is narrow and at the very end of x.
@@ -211,7 +252,7 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored> Kernel<'_, S, A, X> {
                         let mut sum = average.like(X::Lane::default());
                         for row in rows {
                             let mut copy = MaybeUninit::uninit();
-                            let start = self.within(self.locate(row), &mut copy);
+                            let start = self.within(self.reach.locate(&self.listing.x, row, 0), &mut copy);
                             sum = sum + A::share(self.term(row, start, column), count);
                         }
                         mend.select(sum, average).store_half(result);

@@ -8,6 +8,7 @@ mod across;
 mod along;
 mod cursor;
 pub mod listed;
+pub mod reach;
 
 use super::Params;
 use super::line::{LINE, Lane, Line, Stored};

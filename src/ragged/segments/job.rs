@@ -132,6 +132,18 @@ impl<'a> Job<'a> {
     }
 }
 
+/// How many of the first segments have at most `short` rows each.
+fn leading_short(bounds: &[usize], short: usize) -> usize {
+    let mut count = 0;
+    // Sixteen that are short together are short one by one.
+    while let Some(step) =
+        [16, 1].into_iter().find(|step| bounds.get(count + step).is_some_and(|end| end - bounds[count] <= short))
+    {
+        count += step;
+    }
+    count
+}
+
 /// Runs one task.
 struct Worker<'a> {
     job: &'a Job<'a>,
@@ -155,8 +167,7 @@ impl Worker<'_> {
         let closed = job.source.for_each_bounds(rows.clone(), (segment, start), |mut bounds| {
             while let [start, end, ..] = *bounds {
                 let fitting = bounds.partition_point(|&bound| bound - start <= limits.together) - 1;
-                let is_short = |pair: &&[usize]| pair[1] - pair[0] <= limits.short && !continued;
-                match bounds[..=fitting.min(most)].windows(2).take_while(is_short).count() {
+                match if continued { 0 } else { leading_short(&bounds[..=fitting.min(most)], limits.short) } {
                     0 => worker.close_alone(start..end, std::mem::take(&mut continued)),
                     count => {
                         worker.close_together(&bounds[..=count], direct);

@@ -9,17 +9,21 @@ use crate::engine::block::{self, CACHED_BYTES, MAX_ROWS};
 use crate::engine::linear::Linear;
 use crate::engine::{TILE, Tile};
 use crate::error::Result;
-use crate::kernels::fold::listed::{HALF, Listing, MAX_AHEAD};
+use crate::kernels::fold::listed::Listing;
+use crate::kernels::fold::reach::{self, InOrder, Picked};
 use crate::kernels::fold::{Block, Reducer, Source, States};
-use crate::kernels::line::LINE;
+use crate::kernels::line::{HALF, LINE};
 use crate::kernels::{Params, copy};
 use crate::ops::{SegmentKernels, SegmentReducer};
 use crate::ragged::integers::{BATCH, Integers};
 use crate::ragged::lengths::Lengths;
 use crate::ragged::rows::Rows;
 
+/// About how far ahead picked rows are prefetched, and the most rows that this comes to.
+const PREFETCH_BYTES: usize = 6 << 10;
+const MAX_AHEAD: usize = 24;
 /// The most rows that are picked at once.
-const PICKED_ROWS: usize = BATCH - MAX_AHEAD;
+const PICKED_ROWS: usize = BATCH - 2 * MAX_AHEAD;
 /// A table of this size is probably in a cache.
 const NEAR_BYTES: usize = 4 << 20;
 
@@ -38,6 +42,19 @@ impl Picks<'_> {
             Self::Indices(indices) => indices.len(),
             Self::Padding { lengths, width, .. } => lengths.values.len() * width,
         }
+    }
+
+    /// As [`Picks::with`]. The last pick, if the range has any, is repeated for the part that lies beyond the end.
+    fn with_padding(&self, range: Range<usize>, visit: impl FnOnce(&[i64])) {
+        self.with(range.start..range.end.min(self.len()), |numbers| match numbers.last() {
+            Some(&last) if numbers.len() < range.len() => {
+                let mut padded = ArrayVec::<i64, BATCH>::new();
+                padded.try_extend_from_slice(numbers).expect("the range fits a batch");
+                padded.extend(std::iter::repeat_n(last, range.len() - numbers.len()));
+                visit(&padded);
+            }
+            _ => visit(numbers),
+        });
     }
 
     /// Lends up to `BATCH` row numbers.
@@ -141,7 +158,9 @@ impl<'a> Table<'a> {
             None if self.is_packed(lanes) => block::max_packed_rows(self.reducer, lanes),
             _ => MAX_ROWS,
         };
-        let piece = (2 * CACHED_BYTES / row_bytes).clamp(16, accurate).min(together);
+        // Rows in order are prefetched a piece ahead, which must stay in the cache.
+        let cached = if self.picks.is_some() { accurate } else { 2 * CACHED_BYTES / row_bytes };
+        let piece = cached.clamp(16, accurate).min(together);
         let widened = self.is_packed(lanes) && lanes > 1 && self.lister(lanes, true).is_none();
         let short = match self.accumulate {
             Some(_) if widened => 64 * HALF / row_bytes.max(HALF / 4),
@@ -220,14 +239,22 @@ impl<'a> Table<'a> {
                 all.read_as(self.reducer.output, rows.start, rows.len(), Tile::address(&mut weights))
             });
             let (to, pitch) = (states.start, pitch * self.reducer.lane_size);
-            let listing = Listing { bounds, x: from_first, picks: None, ahead: Some(ahead), weights, lanes, to, pitch };
+            let in_order = reach::Rows::InOrder(InOrder { ahead });
+            let listing = Listing { bounds, x: from_first, rows: in_order, weights, lanes, to, pitch };
             let Some(picks) = self.picks.filter(|_| self.in_place.is_some()) else { return accumulate(&listing) };
-            // Prefetching narrow rows is as much work as reading them, so it pays only if they are far away.
-            let is_far = !self.is_narrow(lanes) || self.x.len.saturating_mul(self.x.dtype.size()) > NEAR_BYTES;
-            picks.with(rows.start..picks.len().min(rows.end + MAX_AHEAD), |picks| {
-                accumulate(&Listing { x, picks: Some(picks), ahead: is_far.then_some(ahead), ..listing });
+            let ahead = self.picks_ahead(lanes);
+            picks.with_padding(rows.start..rows.end + 2 * ahead, |numbers| {
+                accumulate(&Listing { x, rows: reach::Rows::Picked(Picked { numbers, ahead }), ..listing });
             });
         }
+    }
+
+    /// How many picked rows ahead to prefetch. For a narrow row that is as much work as reading it, so it pays only if
+    /// they are far away.
+    fn picks_ahead(&self, lanes: usize) -> usize {
+        let is_far = self.x.len.saturating_mul(self.x.dtype.size()) > NEAR_BYTES;
+        let rows = PREFETCH_BYTES / (lanes * self.reducer.input.size() + 4 * LINE);
+        if is_far || !self.is_narrow(lanes) { rows.clamp(2, MAX_AHEAD) } else { 0 }
     }
 
     /// Copies rows into a tile as the kernels' dtype. They keep their numbers, so the result starts before the tile.
