@@ -19,7 +19,7 @@ pub const TILE: usize = 8 << 10;
 /// The most stages that run as one sequence.
 const MAX_LINKS: usize = 8;
 /// Tiles for operands that are not runs. A broadcast row is the same in window after window, so with a tile of its own
-/// it is expanded only once.
+/// it is expanded only once. The last also holds an x that recurs, so a run of stages takes one fewer.
 const OPERAND_TILES: usize = 4;
 
 /// Scratch memory of `TILE` bytes, with a line to spare for vectors that run over.
@@ -104,7 +104,7 @@ pub fn leading_run(stages: &[Stage], is_tiled: impl Fn(usize) -> bool) -> usize 
     let mut tiles = 0;
     let joins = |&(index, stage): &(usize, &Stage)| {
         tiles += usize::from(is_tiled(index));
-        tiles <= OPERAND_TILES && sequence::admits(&stage.mapper, stages[0].mapper.input)
+        tiles < OPERAND_TILES && sequence::admits(&stage.mapper, stages[0].mapper.input)
     };
     let count = stages.iter().enumerate().take(MAX_LINKS).take_while(joins).count();
     if stages[..count].iter().any(|stage| stage.mapper.basic.is_some()) { count } else { stages.len().min(1) }
@@ -170,9 +170,9 @@ pub struct Tiles {
 
 struct OperandTile {
     start: Address,
-    /// The operand, start and counts of what it holds. An operand that is also z changes, but only in windows that are
+    /// The walk, start and counts of what it holds. An operand that is also z changes, but only in windows that are
     /// never read again.
-    operand: Address,
+    walk: Address,
     from: Address,
     counts: [usize; 4],
 }
@@ -184,7 +184,7 @@ impl Tiles {
         let mut tiles = [Tile::EMPTY; 2 + OPERAND_TILES];
         let [value, spare, operands @ ..] = tiles.each_mut().map(Tile::address);
         let operands =
-            operands.map(|start| OperandTile { start, operand: Address::NULL, from: Address::NULL, counts: [0; 4] });
+            operands.map(|start| OperandTile { start, walk: Address::NULL, from: Address::NULL, counts: [0; 4] });
         run(&mut Self {
             value,
             spare,
@@ -206,7 +206,12 @@ impl Tiles {
     #[inline(always)]
     pub unsafe fn load(&mut self, walk: &Walk, window: &Window) -> Address {
         // SAFETY: passed on from the caller.
-        unsafe { pack(walk, window, self.value) }
+        unsafe {
+            match walk.recurs {
+                true => self.load_operand(None, walk, window, OPERAND_TILES - 1),
+                false => pack(walk, window, self.value),
+            }
+        }
     }
 
     /// As [`Tiles::load`], cast, into one of the operand tiles.
@@ -214,18 +219,18 @@ impl Tiles {
     /// # Safety
     /// As [`Tiles::load`].
     #[inline(always)]
-    pub unsafe fn load_operand(&mut self, operand: &Operand, walk: &Walk, window: &Window, tile: usize) -> Address {
+    pub unsafe fn load_operand(&mut self, cast: Option<&Mapper>, walk: &Walk, window: &Window, tile: usize) -> Address {
         let (start, tile) = (window.start_of(walk), &mut self.operands[tile]);
-        if walk.packed && operand.cast.is_none() {
+        if walk.packed && cast.is_none() {
             return start;
         }
-        if (tile.operand, tile.from) != (Address::of(operand), start) || tile.counts != window.counts {
-            (tile.operand, tile.from, tile.counts) = (Address::of(operand), start, window.counts);
+        if (tile.walk, tile.from) != (Address::of(walk), start) || tile.counts != window.counts {
+            (tile.walk, tile.from, tile.counts) = (Address::of(walk), start, window.counts);
             assert!(window.len() * walk.size <= TILE);
             // SAFETY: passed on from the caller, and a tile holds a window.
             unsafe {
-                let raw = pack(walk, window, if operand.cast.is_some() { self.spare } else { tile.start });
-                if let Some(mapper) = &operand.cast {
+                let raw = pack(walk, window, if cast.is_some() { self.spare } else { tile.start });
+                if let Some(mapper) = cast {
                     cast::run(mapper, raw, tile.start, window.len());
                 }
             }
@@ -239,7 +244,7 @@ impl Tiles {
         let (operand, walk) = stage.operand.zip(feed.walk.as_ref())?;
         if !walk.constant {
             // SAFETY: passed on from the caller.
-            return Some(Input::run(unsafe { self.load_operand(operand, walk, window, feed.tile) }));
+            return Some(Input::run(unsafe { self.load_operand(operand.cast.as_ref(), walk, window, feed.tile) }));
         }
         let (element, chunk) =
             ((Address::of(operand), window.start_of(walk)), Address::of(self.chunks[place].as_mut_ptr()));

@@ -5,7 +5,7 @@ use super::reduce::Reduction;
 use crate::array::{Address, Arena, Axes, DType, List, View};
 use crate::error::{Result, ensure, error};
 use crate::kernels::map::Mapper;
-use crate::kernels::{Params, cast};
+use crate::kernels::{Params, cast, truth};
 use crate::ops::{Entry, Kernels, Recipe, Request};
 
 /// One op applied to the value so far.
@@ -89,7 +89,15 @@ impl<'a> Compiler<'a> {
         let extra = (step.extra, if family.is_real() { result } else { input });
         match op.kernels {
             Kernels::Cast => {}
-            Kernels::Map { mapper, swapped } => _ = self.map(mapper(compute), step, extra, step.reversed != swapped)?,
+            Kernels::Map { mapper, swapped } => {
+                let mapper = mapper(compute);
+                let params = step.entry.read_params(extra, mapper.input)?;
+                let (mapper, params) = match (input, result) {
+                    (DType::Bool, DType::Bool) => truth::tabulate(&mapper, &params),
+                    _ => (mapper, params),
+                };
+                self.map(mapper, params, step.y, step.reversed != swapped)?;
+            }
             Kernels::Reduce(recipe) => {
                 let count = self.axes.len_in(self.x.extents);
                 let request = Request { dtype: compute, x: input, count, uncorrected: step.uncorrected };
@@ -131,20 +139,23 @@ impl<'a> Compiler<'a> {
     }
 
     #[inline]
-    fn map(&mut self, mapper: Mapper, step: &Step<'a>, extra: (Address, DType), reversed: bool) -> Result<Params> {
-        let params = step.entry.read_params(extra, mapper.input)?;
-        let operand = self.operand(step.y, mapper.input)?;
+    fn map(&mut self, mapper: Mapper, params: Params, y: Option<&View<'a>>, reversed: bool) -> Result {
+        let operand = self.operand(y, mapper.input)?;
         self.convert(mapper.input);
         self.stages.push(Stage { mapper, operand, reversed: reversed && operand.is_some(), params });
         self.dtype = mapper.output;
-        Ok(params)
+        Ok(())
     }
 
     fn reduce(&mut self, recipe: Recipe, step: &Step<'a>, extra: (Address, DType), count: usize) -> Result {
         ensure!(self.reduction.is_none(), NDX_STATUS_BAD_PARAMS, "{} is a second reduction", { step.entry });
         let reducer = recipe.reducer;
         let (y, params) = match recipe.term {
-            Some(mapper) => (None, self.map(mapper, step, extra, step.reversed)?),
+            Some(mapper) => {
+                let params = step.entry.read_params(extra, mapper.input)?;
+                self.map(mapper, params, step.y, step.reversed)?;
+                (None, params)
+            }
             None => (self.operand(step.y, reducer.input)?, recipe.params),
         };
         if !recipe.reads_bits {

@@ -6,7 +6,7 @@ use super::chain::{self, Chain, Stage, TILE, Tiles};
 use super::nest::{self, Loop, NO_LOOP, Patch, Slots, Walk, Window};
 use super::pool;
 use super::sink::Sink;
-use crate::array::{Arena, Axes, View};
+use crate::array::{Address, Arena, Axes, View};
 use crate::error::Result;
 use crate::kernels::basic::Basic;
 use crate::kernels::bypass::{self, Run};
@@ -38,6 +38,13 @@ pub struct Map<'a> {
 
 impl<'a> Map<'a> {
     pub fn new(x: View<'a>, stages: &'a [Stage<'a>], z: View<'a>, arena: &'a Arena) -> Result<Self> {
+        // One zero will do for a stage that is blind to x.
+        let x = match stages.first() {
+            Some(first) if first.mapper.blind => {
+                View { shape: x.select(Axes::NONE, arena)?, data: Address::of(&0u64) }.broadcast_to(x.extents, arena)?
+            }
+            _ => x,
+        };
         let inputs = || std::iter::once(&x).chain(chain::operands(stages));
         let mut loops = arena.list(x.rank())?;
         // z sets the order, as scattered writes cost more than scattered reads.

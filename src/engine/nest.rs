@@ -158,6 +158,8 @@ pub struct Walk<'a> {
     pub packed: bool,
     /// Whether it has just one element in every window.
     pub constant: bool,
+    /// Whether windows that follow each other mostly have the same elements.
+    pub recurs: bool,
 }
 
 impl<'a> Walk<'a> {
@@ -176,6 +178,7 @@ impl<'a> Walk<'a> {
             size,
             packed,
             constant,
+            recurs: loops.iter().rposition(|each| each.windows > 1).is_some_and(|innermost| steps[innermost] == 0),
         })
     }
 }

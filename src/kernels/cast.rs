@@ -26,13 +26,13 @@ pub fn mapper(from: DType, to: DType) -> Mapper {
             convert::<X, Z> as unsafe fn(&Chunks)
         })
     });
-    Mapper { chunks, input: from, output: to, cost: 1, basic: None }
+    Mapper { chunks, input: from, output: to, cost: 1, basic: None, blind: false }
 }
 
 /// The kernel that copies bits.
 pub fn copier(dtype: DType) -> Mapper {
     let chunks = [copy::<u8>, copy::<u16>, copy::<u32>, copy::<u64>][dtype.size().ilog2() as usize];
-    Mapper { chunks, input: dtype, output: dtype, cost: 1, basic: None }
+    Mapper { chunks, input: dtype, output: dtype, cost: 1, basic: None, blind: false }
 }
 
 /// Converts `len` contiguous elements.
@@ -114,6 +114,7 @@ pub const fn half_mapper<F: Formula<f32, Output: HalfResult<H>>, H: Half>(cost: 
         output: <F::Output as HalfResult<H>>::Stored::DTYPE,
         cost: 2 * cost,
         basic: F::BASIC,
+        blind: F::BLIND,
     }
 }
 

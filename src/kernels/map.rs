@@ -21,6 +21,8 @@ pub trait Formula<X: Element>: Sized {
     /// Whether it may read y.
     const PAIRED: bool;
     const BASIC: Option<Basic> = None;
+    /// Whether the result is the same for every x.
+    const BLIND: bool = false;
 
     /// Must be branch-free, so that it vectorises.
     fn apply<M: Mode>(x: X, y: X, params: &Params) -> Self::Output;
@@ -49,9 +51,9 @@ pub trait Formula<X: Element>: Sized {
         holds
     }
 
-    /// Whether x is in the range that the formula's functions need for their [`Tame`] forms.
+    /// Whether x and y are in the range that the formula's functions need for their [`Tame`] forms.
     #[inline(always)]
-    fn is_tame<M: Mode>(_x: X) -> bool {
+    fn is_tame<M: Mode>(_x: X, _y: X) -> bool {
         false
     }
 
@@ -61,8 +63,8 @@ pub trait Formula<X: Element>: Sized {
             return;
         }
         let mut tame = true;
-        for &x in x {
-            tame &= Self::is_tame::<M>(x);
+        for lane in 0..CHUNK {
+            tame &= Self::is_tame::<M>(x[lane], y[lane]);
         }
         if tame {
             for lane in 0..CHUNK {
@@ -171,11 +173,13 @@ pub struct Mapper {
     pub cost: u8,
     /// Its formula, if that is one of these.
     pub basic: Option<Basic>,
+    /// Whether its result is the same for every x.
+    pub blind: bool,
 }
 
 impl Mapper {
     pub const fn of<F: Formula<X>, X: Element>(cost: u8) -> Self {
-        Self { chunks: F::kernel, input: X::DTYPE, output: F::Output::DTYPE, cost, basic: F::BASIC }
+        Self { chunks: F::kernel, input: X::DTYPE, output: F::Output::DTYPE, cost, basic: F::BASIC, blind: F::BLIND }
     }
 
     /// Computes `len` elements. A kernel of one operand ignores y, which must still be readable.

@@ -15,6 +15,7 @@ pub mod sequence;
 pub mod simd;
 pub mod strided;
 mod transpose;
+pub mod truth;
 
 pub use math::{TAME_EXP, TAME_SIGMOID};
 pub use params::Params;

@@ -120,6 +120,16 @@ macro_rules! reals {
 
 reals!(f32, f64);
 
+/// No CPU divides vectors of integers, but f64 does it exactly for those of up to 32 bits. The low bits hold the result.
+#[inline(always)]
+fn narrow_quotient(dividend: f64, divisor: f64, round: impl Fn(f64) -> f64) -> u64 {
+    // Next to 1.5 * 2^52, floats are one apart.
+    (round(dividend / if divisor == 0.0 { f64::INFINITY } else { divisor }) + 6_755_399_441_055_744.0).to_bits()
+}
+
+/// Integer powers vectorise only with a fixed number of rounds, one for each of these.
+const SMALL_EXPONENT_BITS: u32 = 4;
+
 macro_rules! integers {
     ($($integer:ty: $unsigned:ty),+) => {$(
         impl Number for $integer {
@@ -140,15 +150,15 @@ macro_rules! integers {
                     if Self::MIN == 0 { self.minus(other).magnitude() } else { self.abs_diff(other) }
                 }
                 fn over(self, other: Self) -> Self {
-                    if Self::BITS == 64 {
-                        return if other == 0 { 0 } else { self.wrapping_div(other) };
+                    if Self::BITS < 64 {
+                        return narrow_quotient(self as f64, other as f64, f64::trunc) as Self;
                     }
-                    // No CPU divides vectors of integers, but f64 does it exactly for these widths.
-                    let quotient = self as f64 / if other == 0 { f64::INFINITY } else { other as f64 };
-                    // Adding 1.5 * 2^52 leaves a whole number in the low bits, wrapped.
-                    (quotient.trunc() + 6_755_399_441_055_744.0).to_bits() as Self
+                    if other == 0 { 0 } else { self.wrapping_div(other) }
                 }
                 fn floor_div(self, other: Self) -> Self {
+                    if Self::BITS < 64 {
+                        return narrow_quotient(self as f64, other as f64, f64::floor) as Self;
+                    }
                     let quotient = self.over(other);
                     let negative = (self < Self::default()) != (other < Self::default());
                     quotient.minus(Self::from(negative & (other != 0) & (quotient.times(other) != self)))
@@ -161,7 +171,9 @@ macro_rules! integers {
                 }
                 fn power<M: Mode>(self, exponent: Self) -> Self {
                     let (mut result, mut base, mut bits): (Self, _, _) = (1, self, exponent.magnitude());
-                    while bits != 0 {
+                    let mut rounds = SMALL_EXPONENT_BITS;
+                    while if M::TAME { rounds > 0 } else { bits != 0 } {
+                        rounds = rounds.wrapping_sub(1);
                         result = if bits & 1 == 1 { result.times(base) } else { result };
                         (base, bits) = (base.times(base), bits >> 1);
                     }
@@ -196,6 +208,7 @@ impl<M: Mode, T: Number> Num<M, T> {
         pub fn abs(self) -> Self { Self::new(self.0.absolute()) }
         pub fn magnitude(self) -> T::Magnitude { self.0.magnitude() }
         pub fn distance(self, other: Self) -> T::Magnitude { self.0.distance(other.0) }
+        pub fn is_small_exponent(self) -> bool { !T::DTYPE.is_float() & (self >= 0.0) & (self < f64::from(1 << SMALL_EXPONENT_BITS)) }
         pub fn square(self) -> Self { self * self }
         pub fn floor(self) -> Self { Self::new(self.0.rounded(Rounding::Down)) }
         pub fn ceil(self) -> Self { Self::new(self.0.rounded(Rounding::Up)) }

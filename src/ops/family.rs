@@ -63,10 +63,11 @@ impl Family {
         }
     }
 
-    /// The dtype that kernels are asked for. Real-valued families use f64 if z is f64, or x no float.
+    /// The dtype that kernels are asked for. Real-valued families use f64 if z is f64, and to reduce integers.
     #[inline(always)]
     pub fn compute(self, x: DType, z: DType) -> DType {
         match self {
+            TransformFloat if !x.is_float() => z.compute(),
             _ if self.is_real() && (z == DType::F64 || !x.is_float()) => DType::F64,
             // A kernel for half floats would round to x's dtype on the way.
             TransformFloat if z != x => x.compute(),

@@ -3,7 +3,7 @@
 //! A formula is `|x|`, `|x, y|` or `|x, y, e|` and an expression. Operands are [`Num`]s, so float literals take
 //! their type and integers wrap. `e` holds the extra parameters. A clause `easy if y in [..]` has it compiled
 //! apart for those values, on which it must never give up, and `tame if ..` says when its functions may skip their
-//! range checks.
+//! range checks. `blind if ..` says for which `T` the result is the same whatever x is.
 //!
 //! The macro's name says which types it is compiled for; the engine casts other dtypes to the nearest of them. An
 //! `everyday` formula gets kernels of its own for half floats, which spares them those casts.
@@ -68,7 +68,7 @@ impl Outcome<Bool> for bool {
 macro_rules! formula {
     ($Class:ident, $types:ident, $promote:ident, $Output:ty, $cost:literal, $mended:literal, $([$H:ident $(, $basic:expr)?],)?
      |$x:pat_param $(, $y:pat_param $(, $e:pat_param)?)?| $body:expr $(, easy if y in [$($easy:literal),+])?
-     $(, tame if |$tame_x:ident| $tame:expr)?) => {{
+     $(, tame if |$tame_x:pat_param $(, $tame_y:ident)?| $tame:expr)? $(, blind if $blind:expr)?) => {{
         #[allow(unused_imports)]
         use $crate::kernels::number::{Integer, Num, Number, Real};
         use $crate::kernels::{map, simd};
@@ -78,6 +78,7 @@ macro_rules! formula {
             const MENDED: bool = $mended;
             const PAIRED: bool = !stringify!($($y)?).is_empty();
             $($(const BASIC: Option<$crate::kernels::basic::Basic> = Some($basic);)?)?
+            $(const BLIND: bool = $blind;)?
 
             #[inline(always)]
             fn apply<M: simd::Mode>(x: T, _y: T, _params: &$crate::kernels::Params) -> $Output {
@@ -98,8 +99,9 @@ macro_rules! formula {
             })?
 
             $(#[inline(always)]
-            fn is_tame<M: simd::Mode>(x: T) -> bool {
+            fn is_tame<M: simd::Mode>(x: T, _y: T) -> bool {
                 let $tame_x = Num::<M, T>::new(x);
+                $(let $tame_y = Num::<M, T>::new(_y);)?
                 $tame
             })?
         }

@@ -6,7 +6,7 @@ use half::{bf16, f16};
 
 use super::Kernels::{self, Reduce};
 use super::folds::{self, Abs, Cosine, Difference, Distance, Extreme, Found, Jaccard, Magnitude, Norm, Plain};
-use super::folds::{Position, Product, Square, SquaredDistance, Times, Total, Value, Variance, finish};
+use super::folds::{Position, Product, Square, SquaredDistance, Times, Total, UpTo, Value, Variance, finish};
 use super::formula::{quotients, reals, tests};
 use super::{Extra, Recipe, Request, binary, predicates, table, unary};
 use crate::array::{DType, by_dtype};
@@ -66,12 +66,12 @@ table! {
     CountZero: ReduceLong 1 => Reduce(count_equal_to_zero::<true>);
     MatchCondition: ReduceLong 2 => Reduce(|request| count(MATCHES, request)), unary::MatchConditionBool.extra;
 
-    IndexMax: IndexReduce 0 => Reduce(index::<folds::Max, Value>);
-    IndexMin: IndexReduce 1 => Reduce(index::<folds::Min, Value>);
+    IndexMax: IndexReduce 0 => Reduce(index_of_value::<folds::Max, 1>);
+    IndexMin: IndexReduce 1 => Reduce(index_of_value::<folds::Min, 0>);
     IndexAbsoluteMax: IndexReduce 2 => Reduce(index::<folds::Max, Magnitude>);
     IndexAbsoluteMin: IndexReduce 3 => Reduce(index::<folds::Min, Magnitude>);
-    FirstIndex: IndexReduce 4 => Reduce(find::<folds::Min>), unary::MatchConditionBool.extra;
-    LastIndex: IndexReduce 5 => Reduce(find::<folds::Max>), unary::MatchConditionBool.extra;
+    FirstIndex: IndexReduce 4 => Reduce(find::<folds::Min, UpTo<Found, 1>>), unary::MatchConditionBool.extra;
+    LastIndex: IndexReduce 5 => Reduce(find::<folds::Max, Found>), unary::MatchConditionBool.extra;
 
     SummaryStatsVariance: SummaryStats 0 => Reduce(|request| spread(reducer!(Variance, MeanSquare, request.dtype), request));
     SummaryStatsStandardDeviation: SummaryStats 1 => Reduce(|request| spread(reducer!(Variance, RootMeanSquare, request.dtype), request));
@@ -201,8 +201,16 @@ fn index<M: Monoid, E: folds::Term>(request: &Request) -> Recipe {
     reducer!(Extreme<M, E>, Position, countable(request), [f16, bf16, f32, f64, i32, i64, u64]).into()
 }
 
-fn find<Tie: Monoid>(request: &Request) -> Recipe {
-    after(MATCHES, request, reducer!(Extreme<folds::Max, Value, Tie>, Found, counter(request), [i32, i64]))
+/// Among bools, the search ends at the first that is `BEST`.
+fn index_of_value<M: Monoid, const BEST: i64>(request: &Request) -> Recipe {
+    match request.dtype {
+        DType::Bool => reducer!(Extreme<M, Value>, UpTo<Position, BEST>, counter(request), [i32, i64]).into(),
+        _ => index::<M, Value>(request),
+    }
+}
+
+fn find<Tie: Monoid, G: Finish<i32, 2> + Finish<i64, 2>>(request: &Request) -> Recipe {
+    after(MATCHES, request, reducer!(Extreme<folds::Max, Value, Tie>, G, counter(request), [i32, i64]))
 }
 
 fn spread(reducer: &'static Reducer, request: &Request) -> Recipe {

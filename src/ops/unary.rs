@@ -16,7 +16,7 @@ const GELU_SLOPE: f64 = 1.702;
 table! {
     Abs: TransformSame 0 => basic!(Abs);
     Sign: TransformSame 1 => numbers!(everyday |x| if x > 0.0 { 1.0.into() } else if x < 0.0 { (-1.0).into() } else { x + 0.0 });
-    Ones: TransformSame 2 => numbers!(|_| true);
+    Ones: TransformSame 2 => numbers!(|_| true, blind if true);
     Neg: TransformSame 3 => basic!(Negate);
     Round: TransformSame 4 => numbers!(everyday |x| x.round());
     TimesOneMinus: TransformSame 5 => numbers!(|x| x * (1.0 - x));
@@ -80,7 +80,7 @@ table! {
     RectifiedTanh: TransformStrict 38 => reals!(|x| x.max(0.0).tanh());
     Sinh: TransformStrict 39 => reals!(|x| x.sinh());
     Cosh: TransformStrict 40 => reals!(|x| x.cosh());
-    Tan: TransformStrict 41 => angles!(|x| x.sin() / x.cos());
+    Tan: TransformStrict 41 => angles!(|x| x.tan());
     SELU: TransformStrict 42 => reals!(|x| if x > 0.0 { SELU_SCALE * x } else { SELU_SCALE * SELU_ALPHA * x.exp_m1() });
     Swish: TransformStrict 43 => reals!(everyday |x| gated(x, x.sigmoid()), tame if |x| x.abs() < TAME_SIGMOID);
     Log1p: TransformStrict 44 => reals!(|x| x.ln_1p());
@@ -110,10 +110,10 @@ table! {
     Sqrt: TransformFloat 1 => reals!(everyday |x| x.sqrt());
     RSqrt: TransformFloat 3 => reals!(everyday |x| 1.0 / x.sqrt());
 
-    IsInf: TransformBool 1 => tests!(|x| !(x.is_finite() | x.is_nan()));
-    IsNan: TransformBool 2 => tests!(|x| x.is_nan());
-    IsFinite: TransformBool 3 => tests!(|x| x.is_finite());
-    IsInfOrNan: TransformBool 4 => tests!(|x| !x.is_finite());
+    IsInf: TransformBool 1 => tests!(|x| !(x.is_finite() | x.is_nan()), blind if !T::DTYPE.is_float());
+    IsNan: TransformBool 2 => tests!(|x| x.is_nan(), blind if !T::DTYPE.is_float());
+    IsFinite: TransformBool 3 => tests!(|x| x.is_finite(), blind if !T::DTYPE.is_float());
+    IsInfOrNan: TransformBool 4 => tests!(|x| !x.is_finite(), blind if !T::DTYPE.is_float());
     MatchConditionBool: TransformBool 5 => tests!(|x, _, e| e.matches(x)), Extra::condition(3, 2, &[1, 0]);
     IsPositive: TransformBool 6 => tests!(|x| x > 0.0);
     Not: TransformBool 7 => tests!(|x| x == 0.0);

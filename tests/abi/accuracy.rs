@@ -158,6 +158,16 @@ fn powers_are_within_2_ulp() {
 }
 
 #[test]
+fn integer_powers_wrap_on_either_side_of_the_small_exponents() {
+    cases_of(0..20, 1, |r, &exponent: &u32| {
+        let bases = r.list(100, |r| r.signed(9) as i32);
+        let (x, y, z) = (ints(&bases), scalar(I32, exponent as i32), Array::blank(I32, &[100]));
+        ndx!(ndx_execPairwiseTransform(op(Family::Pairwise, "Pow").number, A(x), A(y), A(z), null())).unwrap();
+        z.assert_is(bases.iter().map(|base| base.wrapping_pow(exponent)));
+    });
+}
+
+#[test]
 fn whole_powers_that_fit_are_exact() {
     cases_of([(F32, 1 << 24), (F64, 1 << 53)], 1, |_, &(dtype, limit): &(Dtype, i64)| {
         let fits =

@@ -145,6 +145,23 @@ fn every_op_on_large_arrays_at_every_thread_count() {
 }
 
 #[test]
+fn a_search_that_ends_early_finds_the_first() {
+    let searches = [("IndexMax", 1), ("IndexMin", 0), ("FirstIndex", 1)];
+    let layouts = [([600_000, 1], [0, 1], WHOLE), ([200_000, 3], [0, 1], &[0]), ([600, 1000], [1, 0], WHOLE)];
+    cases_of(pairs(searches, layouts), 2, |r, &((name, sought), (shape, order, axes))| {
+        let x = Array::full(Bool, &shape, 1 - sought);
+        (0..12).for_each(|_| x.set(r.below(x.len()) as i64, sought));
+        // So that every column has one.
+        (1..=3).for_each(|back| x.set(x.len() as i64 - 20_000 - back, sought));
+        let (x, is_true) = (x.permuted(&order), vector(Bool, &[1, 0, 0]));
+        let reduce = Reduce { params: Some(&is_true), ..Reduce::plain(IndexReduce, name) };
+        let z = Array::blank(I64, &x.split_shape(axes).0);
+        same_at_every_thread_count(&[&z], || reduce.along(&x, &z, axes, NO_TADS));
+        z.assert_is(x.tads(axes).iter().map(|tad| tad.iter().position(|&v| v == Int(sought.into())).unwrap()));
+    });
+}
+
+#[test]
 fn a_few_elements_that_repeat_are_not_read_past() {
     let ops = [op(ReduceSame, "Sum"), op(IndexReduce, "IndexMin"), op(SummaryStats, "SummaryStatsVariance")];
     cases_of(ops, 150, |r, &op| {

@@ -3,7 +3,7 @@
 mod layout;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use arrayvec::ArrayVec;
 
@@ -23,6 +23,7 @@ use crate::ops::Absorb;
 const MAX_PARTS: usize = 256;
 /// The least work in a part.
 const PART_BYTES: usize = 128 << 10;
+const UNSETTLED: usize = usize::MAX;
 
 /// The reduction of a program, and the stages that follow it.
 #[derive(Clone, Copy)]
@@ -65,8 +66,10 @@ pub struct Reduce<'a> {
     parts: usize,
     /// The states of every part of every panel.
     partials: States,
-    /// For each panel that has parts, whether one of them found the answer and wrote it.
-    settled: &'a [AtomicBool],
+    /// Whether a state can be known to be final. Positions allow that only if the blocks come in their order.
+    settles: bool,
+    /// For each panel that has parts, the first whose state was final, or else `UNSETTLED`.
+    settled: &'a [AtomicUsize],
     pub work: usize,
 }
 
@@ -98,7 +101,8 @@ impl<'a> Reduce<'a> {
         // A line of its own for each part, so that threads do not share any.
         let pitch = pitch.next_multiple_of(LINE);
         let partials = States { start: arena.bytes(split_panels * parts * pitch * reducer.planes)?, pitch };
-        let settled = arena.slice(split_panels, |_| AtomicBool::new(false))?;
+        let settles = !reducer.ordered || reduced.is_sorted_by(|outer, inner| outer.continues(inner));
+        let settled = arena.slice(split_panels, |_| AtomicUsize::new(UNSETTLED))?;
         let (all, slots) = (layout.loops, layout.slots);
         let folded = |view: &View, as_is: bool| {
             Walk::new(view, all, slots, arena).map(|walk| {
@@ -112,7 +116,7 @@ impl<'a> Reduce<'a> {
         let (before, after) =
             (Chain::new(before, all, slots, arena)?, Chain::new(reduction.after, kept, slots, arena)?);
         let z = Walk::new(&z, kept, slots, arena)?;
-        Ok(Self { x, before, y, reduction, after, z, layout, blocks, parts, partials, settled, work })
+        Ok(Self { x, before, y, reduction, after, z, layout, blocks, parts, partials, settles, settled, work })
     }
 
     pub fn run(&self) {
@@ -157,34 +161,36 @@ impl Worker<'_> {
         let settled = self.pass.settled.get(panel);
         let first_block =
             |part| if parts == 1 { part * blocks } else { (blocks as u128 * part as u128 / parts as u128) as usize };
-        let Some((states, is_final)) = self.fold_blocks(panel, first_block(part)..first_block(part + 1), settled)
+        // A final state makes later parts needless, and earlier ones too unless positions matter.
+        let needless_below = if self.pass.reduction.reducer.ordered { part } else { UNSETTLED };
+        let is_needless = || settled.is_some_and(|first| first.load(Relaxed) < needless_below);
+        let Some((states, is_final)) = self.fold_blocks(panel, first_block(part)..first_block(part + 1), is_needless)
         else {
             return;
         };
-        match settled {
-            // SAFETY: each task has a partial of its own, with room for a panel.
-            Some(_) if !is_final => unsafe {
-                block::copy_states(self.pass.reduction.reducer, states, self.pass.partial(task), self.outputs.len());
-            },
-            Some(settled) if settled.swap(true, Relaxed) => {}
-            _ => self.finish(states),
+        let Some(first) = settled else { return self.finish(states) };
+        // SAFETY: each task has a partial of its own, with room for a panel.
+        unsafe { block::copy_states(self.pass.reduction.reducer, states, self.pass.partial(task), self.outputs.len()) };
+        if is_final {
+            first.fetch_min(part, Relaxed);
         }
     }
 
-    /// The states of some blocks and whether they are final, or `None` if another part has settled the panel.
+    /// The states of some blocks and whether they are final, or `None` once they are needless.
     fn fold_blocks(
         &mut self,
         panel: usize,
         blocks: Range<usize>,
-        settled: Option<&AtomicBool>,
+        is_needless: impl Fn() -> bool,
     ) -> Option<(States, bool)> {
         let (layout, reduction) = (&self.pass.layout, &self.pass.reduction);
         self.inputs.seek(0..layout.kept, panel);
         self.outputs.seek(0..layout.kept, panel);
         self.cascade.restart();
         let (lanes, last) = (self.outputs.len(), self.pass.blocks - 1);
+        let test = reduction.reducer.settled.filter(|_| self.pass.settles);
         for index in blocks {
-            if settled.is_some_and(|settled| settled.load(Relaxed)) {
+            if is_needless() {
                 return None;
             }
             self.inputs.seek(layout.kept..layout.loops.len(), index);
@@ -192,9 +198,8 @@ impl Worker<'_> {
             unsafe {
                 block::fold(reduction.reducer, &self.load_block(), self.cascade.fresh());
                 let latest = self.cascade.push(lanes);
-                if index < last && reduction.reducer.settled.is_some_and(|test| test(latest, lanes, &reduction.params))
-                {
-                    return Some((latest, true));
+                if index < last && test.is_some_and(|test| test(latest, lanes, &reduction.params)) {
+                    return Some((self.cascade.total(), true));
                 }
             }
         }
@@ -246,7 +251,8 @@ impl Worker<'_> {
                 in_tile(self.tiles.apply(&pass.before, window, value, None))
             });
             let y = pass.reduction.y.zip(pass.y.as_ref()).map_or(Source::NONE, |(operand, y)| {
-                in_place(y).unwrap_or_else(|| in_tile(self.tiles.load_operand(operand, &y.walk, window, 0)))
+                in_place(y)
+                    .unwrap_or_else(|| in_tile(self.tiles.load_operand(operand.cast.as_ref(), &y.walk, window, 0)))
             });
             (x, y)
         };
@@ -256,14 +262,16 @@ impl Worker<'_> {
     }
 
     fn merge_parts(&mut self, panel: usize) {
-        if self.pass.settled[panel].swap(false, Relaxed) {
-            return;
-        }
+        let parts = match self.pass.settled[panel].swap(UNSETTLED, Relaxed) {
+            UNSETTLED => 0..self.pass.parts,
+            first if self.pass.reduction.reducer.ordered => 0..first + 1,
+            first => first..first + 1,
+        };
         self.outputs.seek(0..self.pass.layout.kept, panel);
         self.cascade.restart();
-        for task in panel * self.pass.parts..(panel + 1) * self.pass.parts {
+        for part in parts {
             // SAFETY: the part left the panel's states there.
-            unsafe { self.cascade.push_copy(self.pass.partial(task), self.outputs.len()) };
+            unsafe { self.cascade.push_copy(self.pass.partial(panel * self.pass.parts + part), self.outputs.len()) };
         }
         let total = self.cascade.total();
         self.finish(total);

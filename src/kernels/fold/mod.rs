@@ -81,7 +81,7 @@ pub trait Finish<T: Lane, const N: usize> {
 
     fn finish<M: Level>(state: [T; N], count: f64, params: &Params) -> Self::Output;
 
-    /// Whether no further element can change the result.
+    /// Whether no further element can change the result. For an `ORDERED` fold, that means no later one.
     #[inline(always)]
     fn settled(_state: [T; N], _params: &Params) -> bool {
         false

@@ -48,21 +48,15 @@ fn incomplete_gamma(shape: f64, x: f64) -> (f64, f64) {
     if x == 0.0 || shape.is_infinite() {
         return (0.0, 1.0);
     }
-    // How far x is from the peak, as `t - 1 - ln t` for `t = x / shape`.
-    let excess = (x - shape) / shape;
-    let deviation = match excess.abs() < 0.1 {
-        true => (2..20).rev().fold(0.0, |sum, power| 1.0 / f64::from(power) - excess * sum) * excess * excess,
-        false => excess - (x / shape).ln(),
-    };
     if shape > LARGE_SHAPE {
-        return asymptotic(shape, excess, deviation);
+        return asymptotic(shape, x);
     }
     // x^shape * exp(-x) / Gamma(shape). Stirling's series avoids the cancellation of large logarithms.
     let density = if shape < 30.0 {
         (shape * x.ln() - x - libm::lgamma(shape)).exp()
     } else {
         let series = [-1680.0, 1260.0, -360.0, 12.0].iter().fold(0.0, |sum, term| sum / (shape * shape) + 1.0 / term);
-        (shape / TAU).sqrt() * (-shape * deviation - series / shape).exp()
+        (shape / TAU).sqrt() * (-shape * deviation(shape, x) - series / shape).exp()
     };
     if x < shape + 1.0 {
         let (mut sum, mut term, mut divisor) = (1.0, 1.0, shape);
@@ -89,8 +83,18 @@ fn incomplete_gamma(shape: f64, x: f64) -> (f64, f64) {
     (1.0 - density * fraction, density * fraction)
 }
 
+/// How far x is from the peak, as `t - 1 - ln t` for `t = x / shape`.
+fn deviation(shape: f64, x: f64) -> f64 {
+    let excess = (x - shape) / shape;
+    match excess.abs() < 0.1 {
+        true => (2..20).rev().fold(0.0, |sum, power| 1.0 / f64::from(power) - excess * sum) * excess * excess,
+        false => excess - (x / shape).ln(),
+    }
+}
+
 /// The first two terms of Temme's uniform expansion (DLMF 8.12).
-fn asymptotic(shape: f64, excess: f64, deviation: f64) -> (f64, f64) {
+fn asymptotic(shape: f64, x: f64) -> (f64, f64) {
+    let (excess, deviation) = ((x - shape) / shape, deviation(shape, x));
     let eta = (2.0 * deviation).sqrt().copysign(excess);
     let coefficient =
         if eta.abs() < 1e-3 { -1.0 / 3.0 + eta * (1.0 / 12.0 - eta * 2.0 / 135.0) } else { 1.0 / excess - 1.0 / eta };

@@ -21,20 +21,33 @@ impl<M: Mode, T: Real> Num<M, T> {
             if M::CAREFUL { self.through_f64(libm::cos) } else { self.sine_after(1) }
         }
 
+        /// As [`Num::sin`].
+        pub fn tan(self) -> Self {
+            if M::CAREFUL {
+                return self.through_f64(libm::tan);
+            }
+            let (sine, cosine, quadrant) = self.within_quadrant(0);
+            let (rise, run) = if quadrant & int::<T>(1) == int::<T>(0) { (sine, cosine) } else { (-cosine, sine) };
+            if self == 0.0 { self } else { rise / run }
+        }
+
         /// `sin(self + quarter_turns * pi / 2)`.
         fn sine_after(self, quarter_turns: i64) -> Self {
+            let (sine, cosine, quadrant) = self.within_quadrant(quarter_turns);
+            let value = if quadrant & int::<T>(1) == int::<T>(0) { sine } else { cosine };
+            if quadrant & int::<T>(2) == int::<T>(0) { value } else { -value }
+        }
+
+        /// The sine and cosine of what is left by the nearest multiple of pi / 2, and that multiple plus `offset`.
+        fn within_quadrant(self, offset: i64) -> (Self, Self, T::Int) {
             // pi / 2 in two parts, the first of which comes off exactly (Cody and Waite).
-            let (multiple, quadrant) = self.nearest_multiple(FRAC_2_PI, quarter_turns);
+            let (multiple, quadrant) = self.nearest_multiple(FRAC_2_PI, offset);
             let first = self.minus_product(multiple, FRAC_PI_2.into());
             let r = multiple.mul_add(Self::by_width(4.371_139_000_186_243e-8, -6.123_233_995_736_766e-17), first);
-
-            let z = r.square();
-            let sine = (r * z).mul_add(z.polynomial(&polynomials::SIN), r);
-            let cosine = z.mul_add(z.mul_add(z.polynomial(&polynomials::COS), -0.5), 1.0);
-            let value = if quadrant & int::<T>(1) == int::<T>(0) { sine } else { cosine };
-            let value = if quadrant & int::<T>(2) == int::<T>(0) { value } else { -value };
             let reducible = (self.abs() < Self::by_width(3e4, 1e9)) & (r.abs() >= self.abs() * Self::by_width(5e-7, 1e-15));
-            if reducible { value } else { Self::nan() }
+            let z = if reducible { r.square() } else { Self::nan() };
+            let sine = (r * z).mul_add(z.polynomial(&polynomials::SIN), r);
+            (sine, z.mul_add(z.mul_add(z.polynomial(&polynomials::COS), -0.5), 1.0), quadrant)
         }
 
         /// The angle of the point `(x, self)`.

@@ -82,6 +82,24 @@ impl<T: Lane> Finish<T, 2> for Found {
     }
 }
 
+/// `G`, for an [`Extreme`] whose ties go to the first, of terms that cannot beat `BEST`.
+pub struct UpTo<G, const BEST: i64>(PhantomData<G>);
+
+impl<G: Finish<T, 2>, T: Lane, const BEST: i64> Finish<T, 2> for UpTo<G, BEST> {
+    type Output = G::Output;
+    const SETTLES: bool = true;
+
+    #[inline(always)]
+    fn finish<M: Level>(state: [T; 2], count: f64, params: &Params) -> G::Output {
+        G::finish::<M>(state, count, params)
+    }
+
+    #[inline(always)]
+    fn settled([extreme, _]: [T; 2], _: &Params) -> bool {
+        extreme == T::from_i64(BEST)
+    }
+}
+
 /// The largest element, the sum of `exp(x - largest)`, and the number of elements.
 pub struct LogSumExp;
 

@@ -4,7 +4,7 @@ mod extremes;
 mod squares;
 mod totals;
 
-pub use extremes::{Extreme, Found, LogSumExp, Position};
+pub use extremes::{Extreme, Found, LogSumExp, Position, UpTo};
 pub use squares::{Cosine, Norm, Variance};
 pub(crate) use totals::finish;
 pub use totals::{Average, Jaccard, Plain, Tally, Total, WideSum, Zeros};
