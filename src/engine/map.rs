@@ -8,7 +8,6 @@ use super::pool;
 use super::sink::Sink;
 use crate::array::{Address, Arena, Axes, View};
 use crate::error::Result;
-use crate::kernels::basic::Basic;
 use crate::kernels::bypass::{self, Run};
 use crate::kernels::{cast, strided};
 
@@ -77,7 +76,7 @@ impl<'a> Map<'a> {
                 .iter()
                 .filter_map(|stage| stage.operand)
                 .all(|y| y.view.len == 1 || (y.cast.is_none() && streams(&y.view)));
-        let strided = strided_kernel(&x, stages, &z, loops).filter(|_| transposed.is_none());
+        let strided = strided_kernel(&x, stages, &z, loops, may_bypass);
         let slots = match strided {
             Some(_) => cut_rows(loops, UNTILED_BYTES / size),
             None => cut(loops, if untiled { UNTILED_BYTES } else { TILE } / size, transposed, reserved / size),
@@ -131,22 +130,29 @@ impl<'a> Map<'a> {
     unsafe fn run_strided(&self, kernel: strided::Kernel, window: &Window) {
         let (stage, y) = (&self.chain.stages[0], self.chain.walk(0).unwrap_or(&self.x));
         let walks = if stage.reversed { [y, &self.x, &self.z] } else { [&self.x, y, &self.z] };
-        let [x, y, z] = walks.map(|walk| window.locate(walk));
-        let run = |patch: &Patch, row| (patch.start.step(row, patch.strides[0]), patch.strides[1]);
-        for row in 0..window.counts[0] {
-            let basic = stage.mapper.basic.expect("only basic stages are strided");
-            // SAFETY: passed on from the caller.
-            unsafe { kernel(basic, [run(&x, row), run(&y, row), run(&z, row)], window.counts[1]) }
-        }
+        let planes = walks.map(|walk| {
+            let Patch { start, strides: [pitch, step, ..], .. } = window.locate(walk);
+            strided::Plane { start, pitch, step }
+        });
+        let basic = stage.mapper.basic.expect("only basic stages are strided");
+        // SAFETY: passed on from the caller.
+        unsafe { kernel(basic, planes, [window.counts[0], window.counts[1]]) }
     }
 }
 
-/// For one basic stage with long runs that have gaps in them: in z, or in x unless packing it pays.
-fn strided_kernel(x: &View, stages: &[Stage], z: &View, loops: &[Loop]) -> Option<strided::Kernel> {
+/// For one basic stage with long runs, in the layouts that [`strided`] is for. It cannot pass the caches by.
+fn strided_kernel(x: &View, stages: &[Stage], z: &View, loops: &[Loop], may_bypass: bool) -> Option<strided::Kernel> {
     let ([stage], [.., inner]) = (stages, loops) else { return None };
-    let has_gaps = |view: &View| view.step(inner.axis).unsigned_abs() > view.dtype.size();
-    let vectors_gain_little = x.dtype.size() == 8 && stage.mapper.basic != Some(Basic::Divide);
-    let suits = inner.extent >= 16 && (has_gaps(z) || (has_gaps(x) && vectors_gain_little));
+    let (size, y) = (x.dtype.size(), stage.operand.map_or(x, |y| &y.view));
+    let has_gaps = |view: &View| view.step(inner.axis).unsigned_abs() > size;
+    let is_float = x.dtype.is_float();
+    let gathers = size == 8 && (has_gaps(x) || (is_float && has_gaps(y)));
+    let steps = [x, y].map(|view| view.step(inner.axis));
+    let by_row = is_float && !may_bypass && y.len > 1 && steps.contains(&0) && steps.contains(&(size as isize));
+    let reads_well = |view: &View| {
+        transposed_loop(view, loops).is_none() || (gathers && is_float && lines_outlast_a_row(view, loops))
+    };
+    let suits = inner.extent >= 16 && (has_gaps(z) || gathers || by_row) && reads_well(x) && reads_well(y);
     let is_plain = stage.mapper.basic.is_some() && stage.operand.is_none_or(|y| y.cast.is_none());
     strided::kernel(stage.mapper.input).filter(|_| suits && is_plain)
 }
