@@ -11,6 +11,7 @@ use crate::array::{Address, Arena, View};
 use crate::error::Result;
 use crate::kernels::map::{Input, Mapper};
 use crate::kernels::sequence::{self, Link};
+use crate::kernels::simd::prefetch;
 use crate::kernels::{Params, cast, line::LINE, map};
 
 /// Bytes in a tile. The two or three that are usually in use, and the streams that pass by, fit a 32 KB cache.
@@ -21,6 +22,9 @@ const MAX_LINKS: usize = 8;
 /// Tiles for operands that are not runs. A broadcast row is the same in window after window, so with a tile of its own
 /// it is expanded only once. The last also holds an x that recurs, so a run of stages takes one fewer.
 const OPERAND_TILES: usize = 4;
+
+/// Of the next window of a packed array: about as many as a core can wait for at once.
+const PREFETCHED_LINES: usize = 40;
 
 /// Scratch memory of `TILE` bytes, with a line to spare for vectors that run over.
 #[repr(C, align(64))]
@@ -207,7 +211,7 @@ impl Tiles {
     pub unsafe fn load(&mut self, walk: &Walk, window: &Window) -> Address {
         // SAFETY: passed on from the caller.
         unsafe {
-            match walk.recurs {
+            match walk.advance == Some(0) {
                 true => self.load_operand(None, walk, window, OPERAND_TILES - 1),
                 false => pack(walk, window, self.value),
             }
@@ -322,5 +326,9 @@ unsafe fn pack(walk: &Walk, window: &Window, tile: Address) -> Address {
     let patch = window.locate(walk);
     // SAFETY: the caller vouches for the walk, and a tile holds a window.
     unsafe { patch.copy_to(&patch.packed_at(tile)) };
+    // Memory would otherwise be idle while the tile is worked on.
+    if let Some(advance) = walk.advance.filter(|&advance| walk.is_far && advance >= TILE as isize) {
+        (0..PREFETCHED_LINES).for_each(|line| prefetch(patch.start.offset(advance) + line * LINE));
+    }
     tile
 }

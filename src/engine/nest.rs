@@ -6,6 +6,9 @@ use crate::array::{Address, Arena, Axes, List, MAX_RANK, View};
 use crate::error::Result;
 use crate::kernels::copy::{self, Axis};
 
+/// An array of this size is probably in a cache.
+pub const NEAR_BYTES: usize = 4 << 20;
+
 /// One or more axes that every operand steps through evenly.
 #[derive(Clone, Copy)]
 pub struct Loop {
@@ -158,8 +161,10 @@ pub struct Walk<'a> {
     pub packed: bool,
     /// Whether it has just one element in every window.
     pub constant: bool,
-    /// Whether windows that follow each other mostly have the same elements.
-    pub recurs: bool,
+    /// Bytes from most windows to the next, if there are several.
+    pub advance: Option<isize>,
+    /// Whether the array is too large to be in a cache.
+    pub is_far: bool,
 }
 
 impl<'a> Walk<'a> {
@@ -171,6 +176,8 @@ impl<'a> Walk<'a> {
             constant &= steps[slot] == 0;
             (run, whole) = (run * loops[slot].block as isize, loops[slot].windows == 1);
         }
+        let innermost = loops.iter().zip(steps).rfind(|(each, _)| each.windows > 1);
+        let advance = innermost.map(|(each, step)| step * each.block as isize);
         Ok(Self {
             data: view.data,
             steps,
@@ -178,7 +185,8 @@ impl<'a> Walk<'a> {
             size,
             packed,
             constant,
-            recurs: loops.iter().rposition(|each| each.windows > 1).is_some_and(|innermost| steps[innermost] == 0),
+            advance,
+            is_far: view.span().start + NEAR_BYTES < view.span().end,
         })
     }
 }

@@ -35,21 +35,21 @@ unsafe fn run<T: Number>(basic: Basic, planes: [Plane; 3], counts: [usize; 2]) {
     /// Steps that the compiler knows let it use whole vectors.
     macro_rules! in_vectors {
         ($x:expr, $y:expr) => {
-            dispatch!(|_| walk::<T, GROUP>(basic, planes, [$x, $y, size::<T>()], counts))
+            dispatch!(|_| walk::<T, true>(basic, planes, [$x, $y, size::<T>()], counts))
         };
     }
-    let ([x, y, z], gathers) = (planes.map(|plane| plane.step), size::<T>() == 8);
+    let [x, y, z] = planes.map(|plane| plane.step);
+    let vectors = T::DTYPE.is_float() && z == size::<T>() && counts[1] >= GROUP;
+    let gathers = vectors && size::<T>() == 8;
     // SAFETY: passed on from the caller.
     unsafe {
-        match () {
-            _ if counts[1] < GROUP => walk::<T, 1>(basic, planes, [x, y, z], counts),
-            _ if !T::DTYPE.is_float() || z != size::<T>() => walk::<T, GROUP>(basic, planes, [x, y, z], counts),
-            _ if (x, y) == (z, 0) => in_vectors!(size::<T>(), 0),
-            _ if (x, y) == (0, z) => in_vectors!(0, size::<T>()),
-            _ if gathers && y == 0 => in_vectors!(x, 0),
+        match (x, y) {
+            (_, 0) if vectors && x == z => in_vectors!(size::<T>(), 0),
+            (0, _) if vectors && y == z => in_vectors!(0, size::<T>()),
+            (_, 0) if gathers => in_vectors!(x, 0),
             _ if gathers && y == z => in_vectors!(x, size::<T>()),
             _ if gathers => in_vectors!(x, y),
-            _ => walk::<T, GROUP>(basic, planes, [x, y, z], counts),
+            _ => walk::<T, false>(basic, planes, [x, y, z], counts),
         }
     }
 }
@@ -58,9 +58,9 @@ const fn size<T>() -> isize {
     size_of::<T>() as isize
 }
 
-/// Rows have at least `N` elements.
+/// With `VECTORS`, a row has at least a group, and ends with one that overlaps the one before.
 #[inline(always)]
-unsafe fn walk<T: Number, const N: usize>(
+unsafe fn walk<T: Number, const VECTORS: bool>(
     basic: Basic,
     planes: [Plane; 3],
     [x_step, y_step, z_step]: [isize; 3],
@@ -70,36 +70,56 @@ unsafe fn walk<T: Number, const N: usize>(
     basic.as_constant(
         #[inline(always)]
         |basic| unsafe {
-            let compute = std::convert::identity(
-                #[inline(always)]
-                |x: Address, y: Address| {
-                    let mut results = [T::default(); N];
-                    for (index, value) in results.iter_mut().enumerate() {
-                        let (x, y) = (*x.step(index, x_step).cast(), *y.step(index, y_step).cast());
-                        *value = basic.apply(Num::<Careful, T>::new(x), Num::new(y)).0;
-                    }
-                    results
-                },
-            );
-            let write = std::convert::identity(
-                #[inline(always)]
-                |z: Address, results: [T; N]| {
-                    results.into_iter().enumerate().for_each(|(index, value)| *z.step(index, z_step).cast() = value);
-                },
-            );
-            let [mut x_row, mut y_row, mut z_row] = planes.map(|plane| plane.start);
-            for _ in 0..rows {
-                // The last group overlaps the one before, so it is computed while z is still as it was.
-                let last = compute(x_row.step(len - N, x_step), y_row.step(len - N, y_step));
-                let (mut x, mut y, mut z) = (x_row, y_row, z_row);
-                for _ in 0..(len - 1) / N {
-                    write(z, compute(x, y));
-                    (x, y, z) = (x.step(N, x_step), y.step(N, y_step), z.step(N, z_step));
+            for row in 0..rows {
+                let start = |plane: Plane| plane.start.step(row, plane.pitch);
+                let (mut x, mut y, mut z) = (start(planes[0]), start(planes[1]), start(planes[2]));
+                // The last group comes first, while a z that is also an input is still as it was.
+                let skipped = len.wrapping_sub(GROUP);
+                let last = match VECTORS {
+                    true => Some(compute::<T, GROUP>(
+                        basic,
+                        (x.step(skipped, x_step), x_step),
+                        (y.step(skipped, y_step), y_step),
+                    )),
+                    false => None,
+                };
+                for _ in 0..(len - usize::from(VECTORS)) / GROUP {
+                    write(compute::<T, GROUP>(basic, (x, x_step), (y, y_step)), z, z_step);
+                    (x, y, z) = (x.step(GROUP, x_step), y.step(GROUP, y_step), z.step(GROUP, z_step));
                 }
-                write(z_row.step(len - N, z_step), last);
-                (x_row, y_row, z_row) =
-                    (x_row.offset(planes[0].pitch), y_row.offset(planes[1].pitch), z_row.offset(planes[2].pitch));
+                match last {
+                    Some(last) => write(last, start(planes[2]).step(skipped, z_step), z_step),
+                    None => {
+                        for at in 0..len % GROUP {
+                            write(
+                                compute::<T, 1>(basic, (x.step(at, x_step), 0), (y.step(at, y_step), 0)),
+                                z.step(at, z_step),
+                                0,
+                            );
+                        }
+                    }
+                }
             }
         },
     )
+}
+
+/// Each operand is its first element and its step.
+#[inline(always)]
+unsafe fn compute<T: Number, const N: usize>(basic: Basic, x: (Address, isize), y: (Address, isize)) -> [T; N] {
+    let mut results = [T::default(); N];
+    for (index, result) in results.iter_mut().enumerate() {
+        // SAFETY: passed on from the caller.
+        let (x, y) = unsafe { (*x.0.step(index, x.1).cast(), *y.0.step(index, y.1).cast()) };
+        *result = basic.apply(Num::<Careful, T>::new(x), Num::new(y)).0;
+    }
+    results
+}
+
+#[inline(always)]
+unsafe fn write<T, const N: usize>(results: [T; N], z: Address, step: isize) {
+    for (index, result) in results.into_iter().enumerate() {
+        // SAFETY: passed on from the caller.
+        unsafe { z.step(index, step).cast::<T>().write(result) };
+    }
 }

@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use crate::array::{Address, Arena, Axes, DType, Offsets, View};
 use crate::engine::block::{self, CACHED_BYTES, MAX_ROWS};
 use crate::engine::linear::Linear;
-use crate::engine::{TILE, Tile};
+use crate::engine::{NEAR_BYTES, TILE, Tile};
 use crate::error::Result;
 use crate::kernels::fold::listed::Listing;
 use crate::kernels::fold::reach::{self, InOrder, Picked};
@@ -24,8 +24,6 @@ const PREFETCH_BYTES: usize = 6 << 10;
 const MAX_AHEAD: usize = 24;
 /// The most rows that are picked at once.
 const PICKED_ROWS: usize = BATCH - 2 * MAX_AHEAD;
-/// A table of this size is probably in a cache.
-const NEAR_BYTES: usize = 4 << 20;
 
 /// Which rows of x the segments are made of, where that is not all of them in order.
 #[derive(Clone, Copy)]
