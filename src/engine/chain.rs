@@ -19,10 +19,6 @@ pub const TILE: usize = 8 << 10;
 
 /// The most stages that run as one sequence.
 const MAX_LINKS: usize = 8;
-/// Tiles for operands that are not runs. A broadcast row is the same in window after window, so with a tile of its own
-/// it is expanded only once. The last also holds an x that recurs, so a run of stages takes one fewer.
-const OPERAND_TILES: usize = 4;
-
 /// Of the next window of a packed array: about as many as a core can wait for at once.
 const PREFETCHED_LINES: usize = 40;
 
@@ -103,12 +99,10 @@ pub fn cost(stages: &[Stage]) -> usize {
     stages.iter().map(|stage| usize::from(stage.mapper.cost) * stage.mapper.input.size()).sum()
 }
 
-/// How many of the first stages run as one kernel, if `is_tiled` says which of their operands need a tile.
-pub fn leading_run(stages: &[Stage], is_tiled: impl Fn(usize) -> bool) -> usize {
-    let mut tiles = 0;
+/// How many of the first stages run as one kernel, if they `have_tiles` for their operands up to a given one.
+pub fn leading_run(stages: &[Stage], mut have_tiles: impl FnMut(usize) -> bool) -> usize {
     let joins = |&(index, stage): &(usize, &Stage)| {
-        tiles += usize::from(is_tiled(index));
-        tiles < OPERAND_TILES && sequence::admits(&stage.mapper, stages[0].mapper.input)
+        have_tiles(index) && sequence::admits(&stage.mapper, stages[0].mapper.input)
     };
     let count = stages.iter().enumerate().take(MAX_LINKS).take_while(joins).count();
     if stages[..count].iter().any(|stage| stage.mapper.basic.is_some()) { count } else { stages.len().min(1) }
@@ -132,7 +126,8 @@ pub struct Chain<'a> {
 }
 
 impl<'a> Chain<'a> {
-    pub fn new(stages: &'a [Stage<'a>], loops: &[Loop], slots: Slots, arena: &'a Arena) -> Result<Self> {
+    /// For [`Tiles`] with this many for operands.
+    pub fn new(stages: &'a [Stage<'a>], loops: &[Loop], slots: Slots, tiles: usize, arena: &'a Arena) -> Result<Self> {
         let feeds = arena.try_slice(stages.len(), |index| {
             let walk = stages[index].operand.map(|y| Walk::new(&y.view, loops, slots, arena)).transpose()?;
             Ok(Feed { walk, tile: 0, run: 1 })
@@ -143,7 +138,13 @@ impl<'a> Chain<'a> {
                 let pair = stages[index + ahead].operand.zip(feeds[index + ahead].walk);
                 pair.is_some_and(|(y, walk)| !walk.constant && (!walk.packed || y.cast.is_some()))
             };
-            let (run, tile) = (leading_run(&stages[index..], is_tiled), tiled % OPERAND_TILES);
+            // One tile may hold x.
+            let mut needed = 1;
+            let have_tiles = |ahead: usize| {
+                needed += usize::from(is_tiled(ahead));
+                needed <= tiles
+            };
+            let (run, tile) = (leading_run(&stages[index..], have_tiles), tiled % tiles);
             tiled += usize::from(is_tiled(0));
             feeds[index] = Feed { run, tile, ..feeds[index] };
         }
@@ -162,11 +163,13 @@ impl<'a> Chain<'a> {
 }
 
 /// The tiles of one thread. No window may have more than `TILE` bytes of any type that passes through them.
-pub struct Tiles {
+pub struct Tiles<const OPERANDS: usize> {
     /// Holds the value so far, unless that is still in its array.
     value: Address,
     spare: Address,
-    operands: [OperandTile; OPERAND_TILES],
+    /// At least two, for operands that are not runs. A broadcast row is the same in window after
+    /// window, so with a tile of its own it is expanded only once. The last also serves an x that recurs so.
+    operands: [OperandTile; OPERANDS],
     chunks: [MaybeUninit<map::ChunkBuffer>; MAX_LINKS],
     /// The operand and the element that each chunk repeats.
     repeated: [(Address, Address); MAX_LINKS],
@@ -181,12 +184,12 @@ struct OperandTile {
     counts: [usize; 4],
 }
 
-impl Tiles {
+impl<const OPERANDS: usize> Tiles<OPERANDS> {
     /// Never inlined, so that the tiles take stack only while they are in use.
     #[inline(never)]
     pub fn with<R>(run: impl FnOnce(&mut Self) -> R) -> R {
-        let mut tiles = [Tile::EMPTY; 2 + OPERAND_TILES];
-        let [value, spare, operands @ ..] = tiles.each_mut().map(Tile::address);
+        let (mut tiles, mut operands) = ([Tile::EMPTY; 2], [Tile::EMPTY; OPERANDS]);
+        let ([value, spare], operands) = (tiles.each_mut().map(Tile::address), operands.each_mut().map(Tile::address));
         let operands =
             operands.map(|start| OperandTile { start, walk: Address::NULL, from: Address::NULL, counts: [0; 4] });
         run(&mut Self {
@@ -212,7 +215,7 @@ impl Tiles {
         // SAFETY: passed on from the caller.
         unsafe {
             match walk.advance == Some(0) {
-                true => self.load_operand(None, walk, window, OPERAND_TILES - 1),
+                true => self.load_operand(None, walk, window, OPERANDS - 1),
                 false => pack(walk, window, self.value),
             }
         }

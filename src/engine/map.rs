@@ -20,6 +20,7 @@ const SQUARE_BYTES: usize = 16;
 const UNTILED_BYTES: usize = 32 << 10;
 /// Costlier stages hide the reading of z behind their arithmetic, so they gain nothing by avoiding it.
 const MAX_BYPASSING_COST: usize = 4;
+const OPERAND_TILES: usize = 4;
 
 /// `z = stages(x)`, window by window. x and z have the same extents, and the operands broadcast to them.
 pub struct Map<'a> {
@@ -71,7 +72,7 @@ impl<'a> Map<'a> {
         let stages = if needs_kernel { arena.slice(1, |_| Stage::cast(cast::copier(z.dtype)))? } else { stages };
         let untiled = streams(&x)
             && streams(&z)
-            && chain::leading_run(stages, |_| false) == stages.len()
+            && chain::leading_run(stages, |_| true) == stages.len()
             && stages
                 .iter()
                 .filter_map(|stage| stage.operand)
@@ -84,7 +85,16 @@ impl<'a> Map<'a> {
         let work = x.len.saturating_mul(x.dtype.size() + chain::cost(stages));
         let (x, z) = (Walk::new(&x, loops, slots, arena)?, Walk::new(&z, loops, slots, arena)?);
         let bypasses = may_bypass && z.packed && !stages.is_empty() && strided.is_none();
-        Ok(Self { x, chain: Chain::new(stages, loops, slots, arena)?, z, loops, slots, strided, bypasses, work })
+        Ok(Self {
+            x,
+            chain: Chain::new(stages, loops, slots, OPERAND_TILES, arena)?,
+            z,
+            loops,
+            slots,
+            strided,
+            bypasses,
+            work,
+        })
     }
 
     pub fn run(&self) {
@@ -115,7 +125,7 @@ impl<'a> Map<'a> {
         });
     }
 
-    unsafe fn run_uncached(&self, tiles: &mut Tiles, window: &Window) {
+    unsafe fn run_uncached(&self, tiles: &mut Tiles<OPERAND_TILES>, window: &Window) {
         let run = |walk: &Walk| Run { start: window.start_of(walk), size: walk.size };
         let inputs = std::iter::once(&self.x).chain(self.chain.walks()).filter(|walk| walk.packed);
         // Every stage costs at least 1.

@@ -105,8 +105,14 @@ impl<'a> SmallReduce<'a> {
         usable.then_some(Self { reducer, params: &reduction.params, x: x.data, y, z: z.data, extents })
     }
 
-    #[inline(always)]
+    /// Never inlined, so that its tile takes no stack while a large pass runs.
+    #[inline(never)]
     pub fn run(&self) {
+        self.run_inlined();
+    }
+
+    #[inline(always)]
+    fn run_inlined(&self) {
         let ([groups, rows, lanes], mut tile) = (self.extents, Tile::EMPTY);
         let row = lanes * self.reducer.input.size();
         let source =
@@ -145,7 +151,7 @@ pub fn reduce(
     if recipe.term.is_some() || !needs_no_cast || (z.len > block::LEAST_CAPACITY && z.len > block::capacity(reducer)) {
         return None;
     }
-    SmallReduce { reducer, params, x: x.data, y: y.map(|y| y.data), z: z.data, extents }.run();
+    SmallReduce { reducer, params, x: x.data, y: y.map(|y| y.data), z: z.data, extents }.run_inlined();
     Some(())
 }
 

@@ -63,7 +63,8 @@ fn eight_host_threads_get_what_one_gets() {
 fn stacks_of_128_kb_are_enough() {
     isolated(|| {
         let jobs: Vec<Job> = [8, MANY_ROWS].into_iter().flat_map(all_jobs).collect();
-        let small = thread::Builder::new().stack_size(128 << 10);
+        // The host has frames of its own on such a stack.
+        let small = thread::Builder::new().stack_size((128 - 16) << 10);
         let on_small_stack = thread::scope(|scope| small.spawn_scoped(scope, || results(&jobs)).unwrap().join());
         assert_results(&jobs, &on_small_stack.unwrap());
     });

@@ -23,6 +23,8 @@ use crate::ops::Absorb;
 const MAX_PARTS: usize = 256;
 /// The least work in a part.
 const PART_BYTES: usize = 128 << 10;
+/// Few, as the cascade needs stack too.
+const OPERAND_TILES: usize = 2;
 const UNSETTLED: usize = usize::MAX;
 
 /// The reduction of a program, and the stages that follow it.
@@ -113,8 +115,10 @@ impl<'a> Reduce<'a> {
         };
         let (x, y) =
             (folded(&x, before.is_empty())?, reduction.y.map(|y| folded(&y.view, y.cast.is_none())).transpose()?);
-        let (before, after) =
-            (Chain::new(before, all, slots, arena)?, Chain::new(reduction.after, kept, slots, arena)?);
+        let (before, after) = (
+            Chain::new(before, all, slots, OPERAND_TILES, arena)?,
+            Chain::new(reduction.after, kept, slots, OPERAND_TILES, arena)?,
+        );
         let z = Walk::new(&z, kept, slots, arena)?;
         Ok(Self { x, before, y, reduction, after, z, layout, blocks, parts, partials, settles, settled, work })
     }
@@ -146,7 +150,7 @@ impl<'a> Reduce<'a> {
 
 struct Worker<'a> {
     pass: &'a Reduce<'a>,
-    tiles: &'a mut Tiles,
+    tiles: &'a mut Tiles<OPERAND_TILES>,
     cascade: &'a mut Cascade,
     /// The current block.
     inputs: Window<'a>,

@@ -1,5 +1,6 @@
 //! Reaches the rows of a segment op, and folds a few segments of them with the kernel that suits.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
@@ -42,16 +43,19 @@ impl Picks<'_> {
         }
     }
 
-    /// As [`Picks::with`]. The last pick, if the range has any, is repeated for the part that lies beyond the end.
-    fn with_padding(&self, range: Range<usize>, visit: impl FnOnce(&[i64])) {
-        self.with(range.start..range.end.min(self.len()), |numbers| match numbers.last() {
-            Some(&last) if numbers.len() < range.len() => {
-                let mut padded = ArrayVec::<i64, BATCH>::new();
-                padded.try_extend_from_slice(numbers).expect("the range fits a batch");
-                padded.extend(std::iter::repeat_n(last, range.len() - numbers.len()));
-                visit(&padded);
+    /// As [`Picks::with`], with zeros for the part of the range that lies beyond the end.
+    fn with_padding(&self, range: Range<usize>, spare: &mut MaybeUninit<Tile>, visit: impl FnOnce(&[i64])) {
+        self.with(range.start..range.end.min(self.len()), |numbers| {
+            if numbers.len() == range.len() {
+                return visit(numbers);
             }
-            _ => visit(numbers),
+            // SAFETY: a tile holds a batch.
+            let room = unsafe { &mut *Tile::address(spare).cast::<[MaybeUninit<i64>; BATCH]>() };
+            let (copy, zeros) = room[..range.len()].split_at_mut(numbers.len());
+            copy.write_copy_of_slice(numbers);
+            zeros.fill(MaybeUninit::new(0));
+            // SAFETY: both parts were just written.
+            visit(unsafe { room[..range.len()].assume_init_ref() });
         });
     }
 
@@ -241,7 +245,7 @@ impl<'a> Table<'a> {
             let listing = Listing { bounds, x: from_first, rows: in_order, weights, lanes, to, pitch };
             let Some(picks) = self.picks.filter(|_| self.in_place.is_some()) else { return accumulate(&listing) };
             let ahead = self.picks_ahead(lanes);
-            picks.with_padding(rows.start..rows.end + 2 * ahead, |numbers| {
+            picks.with_padding(rows.start..rows.end + 2 * ahead, &mut tile, |numbers| {
                 accumulate(&Listing { x, rows: reach::Rows::Picked(Picked { numbers, ahead }), ..listing });
             });
         }
