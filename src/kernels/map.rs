@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use super::Params;
 use super::basic::Basic;
-use super::simd::{Careful, Mode, Tame, dispatch};
+use super::simd::{Careful, Mode, Tame, dispatch, one_at_a_time};
 use crate::array::{Address, DType, Element};
 
 /// Elements that a kernel handles at once. It reads a chunk before it writes one, so z may be x or y.
@@ -158,6 +158,7 @@ impl Chunks<'_> {
         for _ in 0..self.count {
             // SAFETY: `Mapper::run` passes only whole chunks, and z is borrowed only once the inputs are copied.
             unsafe { compute(&x.cast::<[X; CHUNK]>().read(), &y.cast::<[X; CHUNK]>().read(), &mut *z.cast(), &params) };
+            one_at_a_time();
             (x, y, z) = (x + x_stride, y + y_stride, z + CHUNK * size_of::<Z>());
         }
     }

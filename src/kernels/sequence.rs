@@ -137,15 +137,19 @@ unsafe fn blocks<X: Paired>(links: &[Link], x: Address, bytes: Range<usize>, to:
 type Value<S, T> = [Line<S, T>; LINES];
 
 #[inline(always)]
-fn apply<S: Level, T: Real>(basic: Basic, mut x: Value<S, T>, y: Value<S, T>) -> Value<S, T> {
-    for line in 0..LINES {
-        x[line] = x[line].zip(
-            y[line],
-            #[inline(always)]
-            |x, y| basic.apply(Num::<S, T>::new(x), Num::new(y)).0,
-        );
-    }
-    x
+fn apply<S: Level, T: Real>(basic: Basic, x: Value<S, T>, y: Value<S, T>) -> Value<S, T> {
+    let line = std::convert::identity(
+        #[inline(always)]
+        |index: usize| {
+            x[index].zip(
+                y[index],
+                #[inline(always)]
+                |x, y| basic.apply(Num::<S, T>::new(x), Num::new(y)).0,
+            )
+        },
+    );
+    // For AVX-512, the compiler would vectorise a loop across the lines, with gathers.
+    [line(0), line(1), line(2), line(3)]
 }
 
 #[inline(always)]

@@ -140,6 +140,13 @@ macro_rules! modes {
 
 modes!("x86_64" Sse2: false, "x86_64" Avx2: true, "x86_64" Avx512: true, "aarch64" Neon: true);
 
+/// For a loop whose every round is vectors already. With AVX-512, the compiler may otherwise put a round in each lane,
+/// through gathers and scatters.
+#[inline(always)]
+pub fn one_at_a_time() {
+    std::hint::black_box(());
+}
+
 /// Asks for a cache line ahead of its use. Any address will do.
 #[inline(always)]
 pub fn prefetch(address: Address) {

@@ -7,7 +7,7 @@
 
 use super::basic::Basic;
 use super::number::{Num, Number};
-use super::simd::{Careful, dispatch};
+use super::simd::{Careful, dispatch, one_at_a_time};
 use crate::array::{Address, DType, by_dtype};
 
 /// Elements that are read before any is written, as a load that follows a store must wait for that one's address.
@@ -85,6 +85,7 @@ unsafe fn walk<T: Number, const VECTORS: bool>(
                 };
                 for _ in 0..(len - usize::from(VECTORS)) / GROUP {
                     write(compute::<T, GROUP>(basic, (x, x_step), (y, y_step)), z, z_step);
+                    one_at_a_time();
                     (x, y, z) = (x.step(GROUP, x_step), y.step(GROUP, y_step), z.step(GROUP, z_step));
                 }
                 match last {
