@@ -39,12 +39,18 @@ pub fn max_packed_rows(reducer: &Reducer, lanes: usize) -> usize {
     if 2 * row <= WIDE_ROW_BYTES { MAX_ROWS.max(bytes / row) } else { MAX_ROWS }
 }
 
-/// Where to prefetch while folding across `rows` of x. Small blocks are swept column by column, which hardware cannot
-/// follow, so they ask for the next block. In large ones that would be evicted again, so they stay within the row.
+/// Where to prefetch while folding `rows` of x, which `is_far` if it comes from memory.
 #[inline(always)]
-pub fn prefetch_distance(x: &Source, rows: usize) -> isize {
-    let block = x.row.wrapping_mul(rows as isize);
-    if block.unsigned_abs() <= CACHED_BYTES { block.max(2 << 10) } else { 256 }
+pub fn prefetch_distance(reducer: &Reducer, x: &Source, rows: usize, is_far: bool) -> isize {
+    if x.row == reducer.input.size() as isize {
+        // Along runs. From memory, a shorter distance gets in the way of the hardware's own prefetching.
+        return if is_far { 8 << 10 } else { 2 << 10 };
+    }
+    // Across rows, hardware follows only a few wide ones that are swept several lines abreast. Other blocks ask for the
+    // next block, unless that is in a cache already and would only be evicted from L1 again.
+    let (block, is_followed) =
+        (x.row.wrapping_mul(rows as isize), reducer.planes == 1 && x.row > WIDE_ROW_BYTES as isize);
+    if block.unsigned_abs() <= CACHED_BYTES || (is_far && !is_followed) { block.max(2 << 10) } else { 256 }
 }
 
 /// Folds a block into `groups * lanes` states.
@@ -97,12 +103,12 @@ unsafe fn fold_transposed(reducer: &Reducer, block: &Block, states: States) {
             Source { start: to, end: tile + TILE + LINE, group: 0, row: pitch as isize }
         };
         let (x, y) = (transpose(block.x, tile), if paired { transpose(block.y, tile + room) } else { Source::NONE });
+        // A kernel that takes long enough over the tile prefetches as much of the groups that follow.
+        let next = block.x.start.step(first + lanes, block.x.group);
+        let ahead = if reducer.planes > 1 { next.value().wrapping_sub(tile.value()) as isize } else { 0 };
         // SAFETY: the tile now holds the block, and the states are those of its groups.
         unsafe {
-            (reducer.across)(
-                &Block { x, y, groups: 1, lanes, ahead: 0, ..*block },
-                states.skip(first * reducer.lane_size),
-            )
+            (reducer.across)(&Block { x, y, groups: 1, lanes, ahead, ..*block }, states.skip(first * reducer.lane_size))
         };
         first += lanes;
     }
@@ -115,13 +121,9 @@ unsafe fn fold_side_by_side(reducer: &Reducer, block: &Block, states: States) {
     let together = 1 << (WIDE_ROW_BYTES / width).min(block.rows / 8).ilog2();
     let widen = |source: Source| Source { row: source.row * together as isize, ..source };
     let (rows, lanes, position_step) = (block.rows / together, block.lanes * together, block.position_step * together);
-    let ahead = prefetch_distance(&widen(block.x), rows);
     // SAFETY: the wide rows and the rest together are the block. A plane holds `WIDE_ROW_BYTES` and two lines.
     unsafe {
-        (reducer.across)(
-            &Block { x: widen(block.x), y: widen(block.y), rows, lanes, position_step, ahead, ..*block },
-            states,
-        );
+        (reducer.across)(&Block { x: widen(block.x), y: widen(block.y), rows, lanes, position_step, ..*block }, states);
         for half in (0..together.ilog2()).rev().map(|power| 1 << power) {
             (reducer.merge)(states, states.skip(half * width), half * block.lanes, half * block.position_step);
         }

@@ -260,8 +260,11 @@ impl Worker<'_> {
             });
             (x, y)
         };
-        let (position, position_step, ahead) =
-            (window.position(layout.kept), layout.position_step, block::prefetch_distance(&x, rows));
+        let (position, position_step, ahead) = (
+            window.position(layout.kept),
+            layout.position_step,
+            block::prefetch_distance(pass.reduction.reducer, &x, rows, pass.x.walk.is_far),
+        );
         Block { x, y, groups, rows, lanes, position, position_step, ahead, bounds: &[], params }
     }
 

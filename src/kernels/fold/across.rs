@@ -69,19 +69,18 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
         fits(cursor.x, &block.x) && (!cursor.paired || fits(cursor.y, &block.y))
     }
 
-    /// The starts of a row's line in x and y, and of the one to prefetch in x.
+    /// The starts of a row's line in x and y.
     #[inline(always)]
-    fn locate(&self, row: usize) -> [Address; 3] {
+    fn locate(&self, row: usize) -> [Address; 2] {
         let (cursor, block) = (self.cursor, self.cursor.block);
-        let x = self.address(cursor.x, &block.x, row);
-        [x, self.address(cursor.y, &block.y, row), x.offset(block.ahead)]
+        [self.address(cursor.x, &block.x, row), self.address(cursor.y, &block.y, row)]
     }
 
     /// The `line`th line from a located row.
     #[inline(always)]
     fn item_at(
         &self,
-        [x, y, ahead]: [Address; 3],
+        [x, y]: [Address; 2],
         line: usize,
         has_room: bool,
         position: Positions<S, X>,
@@ -90,13 +89,13 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
         let load = std::convert::identity(
             #[inline(always)]
             |from: Address, source: &Source| {
+                if offset.is_multiple_of(LINE) {
+                    prefetch(from.offset(block.ahead));
+                }
                 // SAFETY: `has_room` says that the line lies within the operand's span.
                 if has_room { unsafe { X::load(cursor.simd, from) } } else { cursor.load_within(from, source.end) }
             },
         );
-        if offset.is_multiple_of(LINE) {
-            prefetch(ahead + offset);
-        }
         let x = load(x + offset, &block.x);
         let y = if cursor.paired { load(y + offset, &block.y) } else { x };
         Item { x, y, position }
@@ -115,7 +114,7 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
             (self.cursor.position(0), self.cursor.block.params, self.cursor.rows.clone());
         let fold = std::convert::identity(
             #[inline(always)]
-            |row: [Address; 3], line: usize| {
+            |row: [Address; 2], line: usize| {
                 F::fold(&One(self.item_at(row, line, line + 1 < LINES, zero), self.cursor.simd), params)
             },
         );

@@ -4,7 +4,7 @@ use super::cursor::{Cursor, Lines, Positions, combine};
 use super::{Block, Fold, Item, Monoid, Run, States};
 use crate::array::Address;
 use crate::kernels::line::{Lane, Line, Stored};
-use crate::kernels::simd::{Level, dispatch};
+use crate::kernels::simd::{Level, dispatch, prefetch};
 
 pub unsafe fn along<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, states: States) {
     dispatch!(|simd| {
@@ -33,8 +33,11 @@ impl<S: Level, X: Stored> Along<'_, S, X> {
         let load = std::convert::identity(
             #[inline(always)]
             |start: Address, end| match whole {
-                // SAFETY: the whole line belongs to the run.
-                true => unsafe { X::load(cursor.simd, start + offset) },
+                true => {
+                    prefetch((start + offset).offset(cursor.block.ahead));
+                    // SAFETY: the whole line belongs to the run.
+                    unsafe { X::load(cursor.simd, start + offset) }
+                }
                 false => cursor.load_within(start + offset, end),
             },
         );

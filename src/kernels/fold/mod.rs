@@ -113,7 +113,7 @@ pub struct Block<'a> {
     /// Of the first row, and from each row to the next.
     pub position: usize,
     pub position_step: usize,
-    /// How far ahead of each load across rows to prefetch, in bytes.
+    /// How far ahead of each load to prefetch, in bytes.
     pub ahead: isize,
     /// If not empty, group `g` has the rows `bounds[g]..bounds[g + 1]` in place of `rows` rows of its own.
     pub bounds: &'a [usize],

@@ -135,6 +135,10 @@ impl<'a> Table<'a> {
         if self.in_place.is_some() { block::capacity(self.reducer).min(TILE / 8) } else { TILE / 8 / 8 }
     }
 
+    fn is_far(&self) -> bool {
+        self.x.len.saturating_mul(self.x.dtype.size()) > NEAR_BYTES
+    }
+
     fn is_narrow(&self, lanes: usize) -> bool {
         lanes * self.reducer.lane_size < HALF
     }
@@ -228,7 +232,7 @@ impl<'a> Table<'a> {
                 Some(x) => Source { start: x.start + columns.start * self.reducer.input.size(), ..x },
                 None => self.pack(rows.clone(), columns, Tile::address(&mut tile)),
             };
-            let ahead = block::prefetch_distance(&x, rows.len().div_ceil(groups));
+            let ahead = block::prefetch_distance(self.reducer, &x, rows.len().div_ceil(groups), self.is_far());
             let from_first = Source { start: x.start.step(rows.start, x.row), ..x };
             let Some(accumulate) = lister else {
                 let (x, bounds) = if groups == 1 { (from_first, &[][..]) } else { (x, bounds) };
@@ -254,9 +258,8 @@ impl<'a> Table<'a> {
     /// How many picked rows ahead to prefetch. For a narrow row that is as much work as reading it, so it pays only if
     /// they are far away.
     fn picks_ahead(&self, lanes: usize) -> usize {
-        let is_far = self.x.len.saturating_mul(self.x.dtype.size()) > NEAR_BYTES;
         let rows = PREFETCH_BYTES / (lanes * self.reducer.input.size() + 4 * LINE);
-        if is_far || !self.is_narrow(lanes) { rows.clamp(2, MAX_AHEAD) } else { 0 }
+        if self.is_far() || !self.is_narrow(lanes) { rows.clamp(2, MAX_AHEAD) } else { 0 }
     }
 
     /// Copies rows into a tile as the kernels' dtype. They keep their numbers, so the result starts before the tile.
