@@ -107,14 +107,18 @@ class Bench:
         if name in OURS:
             # NumPy takes far longer over a large row than timing us does.
             return row.size != "large" or not self._reusable(row)
-        return self._plan.check_peers
+        # torch.compile has been seen to leave z as it was.
+        return self._plan.check_peers or name == "compiled"
 
     def _check(self, task: Task, name: str, ways: int) -> None:
         for way in range(ways):
             wanted = reference.expected(task)
             reference.spoil_outputs(task)
+            spoiled = [z.tobytes() for z in task.outputs]
             self._processes[name].ask("run", way)
             problem = reference.mismatch(task, wanted)
+            if problem and spoiled == [z.tobytes() for z in task.outputs]:
+                raise ContenderError("it wrote nothing")
             if problem and name in OURS:
                 raise ContenderError(problem)
             if problem:  # A peer that rounds badly still competes.

@@ -99,13 +99,14 @@ pub fn cost(stages: &[Stage]) -> usize {
     stages.iter().map(|stage| usize::from(stage.mapper.cost) * stage.mapper.input.size()).sum()
 }
 
-/// How many of the first stages run as one kernel, if they `have_tiles` for their operands up to a given one.
-pub fn leading_run(stages: &[Stage], mut have_tiles: impl FnMut(usize) -> bool) -> usize {
+/// How many of the first stages can be one sequence, if they `have_tiles` for their operands up to a given one.
+/// It takes a basic stage to make that worthwhile.
+pub fn leading_sequence(stages: &[Stage], mut have_tiles: impl FnMut(usize) -> bool) -> usize {
     let joins = |&(index, stage): &(usize, &Stage)| {
         have_tiles(index) && sequence::admits(&stage.mapper, stages[0].mapper.input)
     };
     let count = stages.iter().enumerate().take(MAX_LINKS).take_while(joins).count();
-    if stages[..count].iter().any(|stage| stage.mapper.basic.is_some()) { count } else { stages.len().min(1) }
+    if stages[..count].iter().any(|stage| stage.mapper.basic.is_some()) { count } else { 0 }
 }
 
 /// How a stage's operand moves through a nest.
@@ -114,8 +115,8 @@ struct Feed<'a> {
     walk: Option<Walk<'a>>,
     /// Which of the operand tiles it uses, if it needs one.
     tile: usize,
-    /// How many stages run as one kernel from here.
-    run: usize,
+    /// How many stages can be one sequence from here.
+    links: usize,
 }
 
 /// Stages, with the walks of their operands through one nest.
@@ -130,7 +131,7 @@ impl<'a> Chain<'a> {
     pub fn new(stages: &'a [Stage<'a>], loops: &[Loop], slots: Slots, tiles: usize, arena: &'a Arena) -> Result<Self> {
         let feeds = arena.try_slice(stages.len(), |index| {
             let walk = stages[index].operand.map(|y| Walk::new(&y.view, loops, slots, arena)).transpose()?;
-            Ok(Feed { walk, tile: 0, run: 1 })
+            Ok(Feed { walk, tile: 0, links: 0 })
         })?;
         let mut tiled = 0;
         for index in 0..stages.len() {
@@ -144,9 +145,9 @@ impl<'a> Chain<'a> {
                 needed += usize::from(is_tiled(ahead));
                 needed <= tiles
             };
-            let (run, tile) = (leading_run(&stages[index..], have_tiles), tiled % tiles);
+            let (links, tile) = (leading_sequence(&stages[index..], have_tiles), tiled % tiles);
             tiled += usize::from(is_tiled(0));
-            feeds[index] = Feed { run, tile, ..feeds[index] };
+            feeds[index] = Feed { links, tile, ..feeds[index] };
         }
         Ok(Self { stages, feeds })
     }
@@ -272,16 +273,14 @@ impl<const OPERANDS: usize> Tiles<OPERANDS> {
     pub unsafe fn apply(&mut self, chain: &Chain, window: &Window, mut value: Address, sink: Option<Sink>) -> Address {
         let (len, mut stages, mut feeds) = (window.len(), chain.stages, chain.feeds);
         while let ([stage, ..], [feed, ..]) = (stages, feeds) {
-            let run = if len < sequence::LEAST_LEN { 1 } else { feed.run };
+            let links = if len < sequence::LEAST_LEN { 0 } else { feed.links };
+            let run = links.max(1);
             let sink = sink.filter(|_| run == stages.len()).unwrap_or(Sink::Run(self.spare));
             // Only a sequence stores past the caches by itself.
-            let prefers_sequence = matches!(sink, Sink::Uncached { .. })
-                && len >= sequence::LEAST_LEN
-                && stage.mapper.basic.is_some()
-                && sequence::admits(&stage.mapper, stage.mapper.input);
+            let least_links = if matches!(sink, Sink::Uncached { .. }) { 1 } else { 2 };
             // SAFETY: passed on from the caller. The result goes to z, or to a tile that no input is in.
             unsafe {
-                if run == 1 && !prefers_sequence {
+                if links < least_links {
                     let operand = self.feed(stage, feed, window, 0).unwrap_or(Input::run(value));
                     let kernel = |range: Range<usize>, to| {
                         let skipped = range.start * stage.mapper.input.size();

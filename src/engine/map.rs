@@ -72,7 +72,7 @@ impl<'a> Map<'a> {
         let stages = if needs_kernel { arena.slice(1, |_| Stage::cast(cast::copier(z.dtype)))? } else { stages };
         let untiled = streams(&x)
             && streams(&z)
-            && chain::leading_run(stages, |_| true) == stages.len()
+            && stages.len() <= chain::leading_sequence(stages, |_| true).max(1)
             && stages
                 .iter()
                 .filter_map(|stage| stage.operand)

@@ -54,13 +54,18 @@ impl<M: Mode, T: Real> Num<M, T> {
             if self > -TAME_EXP { self } else { (-TAME_EXP).into() }.normal_exp()
         }
 
-        /// `(exp(self) - 1) / 2`, halved so that the power of two cannot overflow.
-        fn half_exp_m1(self) -> Split<M, T> {
-            let ((multiple, exponent), Split(high, low)) = (self.nearest_multiple(LOG2_E, Self::BIAS - 1), Self::ln_2());
-            // exp(self) / 2 is scale * (1 + head + tail), where the head is exact.
-            let (scale, head, correction) = (Self::of_exponent(exponent), multiple.mul_add(-high, self), multiple * -low);
+        /// `exp(self + rest) * 2^shift` as `scale * (1 + head + tail)`, where the head is exact and the rest tiny.
+        pub(super) fn exp_in_parts(self, rest: Self, shift: i64) -> (Self, Split<M, T>) {
+            let ((multiple, exponent), Split(high, low)) = (self.nearest_multiple(LOG2_E, Self::BIAS + shift), Self::ln_2());
+            let (head, correction) = (multiple.mul_add(-high, self), multiple.mul_add(-low, rest));
             let reduced = head + correction;
             let tail = reduced.square().mul_add(reduced.polynomial(&polynomials::EXP), correction);
+            (Self::of_exponent(exponent), Split(head, tail))
+        }
+
+        /// `(exp(self) - 1) / 2`, halved so that the power of two cannot overflow.
+        fn half_exp_m1(self) -> Split<M, T> {
+            let (scale, Split(head, tail)) = self.exp_in_parts((-0.0).into(), -1);
             let (whole, leading) = (Split::sum(scale, (-0.5).into()), scale * head);
             let first = Split::sum(whole.0, leading);
             Split(first.0, scale.mul_add(tail, first.1 + whole.1))

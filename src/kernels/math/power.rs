@@ -1,7 +1,5 @@
 //! Powers. The logarithm and the exponential are carried in two parts, so that exact powers come out exact.
 
-use std::f64::consts::LOG2_E;
-
 use num_traits::Float;
 
 use super::{Split, polynomials};
@@ -47,12 +45,9 @@ fn positive_pow<M: Mode, T: Real>(x: Num<M, T>, y: Num<M, T>) -> Num<M, T> {
     let product = y * log;
     let product_rest = y.mul_add(log_rest, -product.minus_product(y, log));
 
-    let (multiple, exponent) = product.nearest_multiple(LOG2_E, Num::<M, T>::BIAS);
-    let (head, correction) = (multiple.mul_add(-ln_2_high, product), multiple.mul_add(-ln_2_low, product_rest));
-    let reduced = head + correction;
-    let tail = reduced.square().mul_add(reduced.polynomial(&polynomials::EXP), correction);
+    let (scale, Split(head, tail)) = product.exp_in_parts(product_rest, 0);
     let Split(whole, lost) = Split::sum(1.0.into(), head);
-    let power = (whole + (lost + tail)) * Num::of_exponent(exponent);
+    let power = (whole + (lost + tail)) * scale;
     let is_normal =
         (x.0 >= T::min_positive_value()) & x.is_finite() & (product.abs() < Num::<M, T>::by_width(87.0, 708.0));
     if is_normal & ((y * f).abs() <= 4.0) { power } else { Num::nan() }
