@@ -19,7 +19,7 @@ pub const TILE: usize = 8 << 10;
 
 /// The most stages that run as one sequence.
 const MAX_LINKS: usize = 8;
-/// Of the next window of a packed array: about as many as a core can wait for at once.
+/// Of the next window of an array that is being packed: about as many as a core can wait for at once.
 const PREFETCHED_LINES: usize = 40;
 
 /// Scratch memory of `TILE` bytes, with a line to spare for vectors that run over.
@@ -139,7 +139,7 @@ impl<'a> Chain<'a> {
                 let pair = stages[index + ahead].operand.zip(feeds[index + ahead].walk);
                 pair.is_some_and(|(y, walk)| !walk.constant && (!walk.packed || y.cast.is_some()))
             };
-            // One tile may hold x.
+            // The last tile may hold x until the first sequence, whose operands start at tile 0, has read it.
             let mut needed = 1;
             let have_tiles = |ahead: usize| {
                 needed += usize::from(is_tiled(ahead));
@@ -168,7 +168,7 @@ pub struct Tiles<const OPERANDS: usize> {
     /// Holds the value so far, unless that is still in its array.
     value: Address,
     spare: Address,
-    /// At least two, for operands that are not runs. A broadcast row is the same in window after
+    /// For operands that are not runs. A broadcast row is the same in window after
     /// window, so with a tile of its own it is expanded only once. The last also serves an x that recurs so.
     operands: [OperandTile; OPERANDS],
     chunks: [MaybeUninit<map::ChunkBuffer>; MAX_LINKS],
@@ -189,6 +189,7 @@ impl<const OPERANDS: usize> Tiles<OPERANDS> {
     /// Never inlined, so that the tiles take stack only while they are in use.
     #[inline(never)]
     pub fn with<R>(run: impl FnOnce(&mut Self) -> R) -> R {
+        const { assert!(OPERANDS >= 2) };
         let (mut tiles, mut operands) = ([Tile::EMPTY; 2], [Tile::EMPTY; OPERANDS]);
         let ([value, spare], operands) = (tiles.each_mut().map(Tile::address), operands.each_mut().map(Tile::address));
         let operands =

@@ -38,10 +38,11 @@ pub struct Map<'a> {
 
 impl<'a> Map<'a> {
     pub fn new(x: View<'a>, stages: &'a [Stage<'a>], z: View<'a>, arena: &'a Arena) -> Result<Self> {
+        static ZERO: u64 = 0;
         // One zero will do for a stage that is blind to x.
         let x = match stages.first() {
             Some(first) if first.mapper.blind => {
-                View { shape: x.select(Axes::NONE, arena)?, data: Address::of(&0u64) }.broadcast_to(x.extents, arena)?
+                View { shape: x.select(Axes::NONE, arena)?, data: Address::of(&ZERO) }.broadcast_to(x.extents, arena)?
             }
             _ => x,
         };

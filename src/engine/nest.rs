@@ -177,7 +177,7 @@ impl<'a> Walk<'a> {
             (run, whole) = (run * loops[slot].block as isize, loops[slot].windows == 1);
         }
         let innermost = loops.iter().zip(steps).rfind(|(each, _)| each.windows > 1);
-        let advance = innermost.map(|(each, step)| step * each.block as isize);
+        let advance = innermost.map(|(each, step)| step.wrapping_mul(each.block as isize));
         Ok(Self {
             data: view.data,
             steps,
@@ -186,7 +186,7 @@ impl<'a> Walk<'a> {
             packed,
             constant,
             advance,
-            is_far: view.span().start + NEAR_BYTES < view.span().end,
+            is_far: view.span().end.value().wrapping_sub(view.span().start.value()) > NEAR_BYTES,
         })
     }
 }

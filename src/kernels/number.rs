@@ -171,9 +171,7 @@ macro_rules! integers {
                 }
                 fn power<M: Mode>(self, exponent: Self) -> Self {
                     let (mut result, mut base, mut bits): (Self, _, _) = (1, self, exponent.magnitude());
-                    let mut rounds = SMALL_EXPONENT_BITS;
-                    while if M::TAME { rounds > 0 } else { bits != 0 } {
-                        rounds = rounds.wrapping_sub(1);
+                    for _ in 0..if M::TAME { SMALL_EXPONENT_BITS } else { <$unsigned>::BITS - bits.leading_zeros() } {
                         result = if bits & 1 == 1 { result.times(base) } else { result };
                         (base, bits) = (base.times(base), bits >> 1);
                     }

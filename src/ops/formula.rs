@@ -2,8 +2,9 @@
 //!
 //! A formula is `|x|`, `|x, y|` or `|x, y, e|` and an expression. Operands are [`Num`]s, so float literals take
 //! their type and integers wrap. `e` holds the extra parameters. A clause `easy if y in [..]` has it compiled
-//! apart for those values, on which it must never give up, and `tame if ..` says when its functions may skip their
-//! range checks. `blind if ..` says for which `T` the result is the same whatever x is.
+//! apart for those values, on which it must never give up. `tame if ..` says for which x and y its functions may take
+//! the short way, with no range checks or open-ended loops. `blind if ..` says for which `T` the result is the same
+//! whatever x is. A formula depends on nothing but its operands and `e`.
 //!
 //! The macro's name says which types it is compiled for; the engine casts other dtypes to the nearest of them. An
 //! `everyday` formula gets kernels of its own for half floats, which spares them those casts.
@@ -149,7 +150,7 @@ macro_rules! integers {
     ($($formula:tt)+) => { $crate::ops::formula::formula!(Integer, integers, compute, T, 1, false, $($formula)+) };
 }
 
-/// Maths on floats. Integers compute in f64.
+/// Maths on floats. Integers compute in f64, unless their family asks for f32.
 macro_rules! reals {
     (everyday $($formula:tt)+) => { $crate::ops::formula::formula!(Real, floats, real, T, 6, false, [H], $($formula)+) };
     ($($formula:tt)+) => { $crate::ops::formula::formula!(Real, floats, real, T, 6, false, $($formula)+) };

@@ -210,6 +210,12 @@ fn every_op_over_nothing() {
 }
 
 #[test]
+fn the_strides_of_an_empty_x_do_not_matter() {
+    let x = Array::zeros(F32, &[1]).view(0, &[0, 5000], &[1, 1 << 60]);
+    Reduce::plain(ReduceSame, "Sum").run(&x, &[0], F32).assert_is([0; 5000]);
+}
+
+#[test]
 fn every_condition_mode() {
     let conditional = [(ReduceLong, "MatchCondition"), (IndexReduce, "FirstIndex"), (IndexReduce, "LastIndex")];
     cases_of(pairs(pairs(conditional, NUMERIC), 0..16), 1, |r, &(((family, name), dtype), mode)| {

@@ -227,6 +227,16 @@ fn a_nan_stays_in_its_own_segment() {
 }
 
 #[test]
+fn equal_narrow_segments_have_equal_sums_up_to_the_end_of_x() {
+    cases_of([4, 8, 12, 20], 1, |r, &length| {
+        let values = (0..9 * length * 4).map(|index| [1e8, 1.0, -1e8, 1.0][index / 4 % 4]);
+        let x = Array::blank(F32, &[9 * length, 4]).holding(values);
+        let sums = Lengths(ints(&[length as i32; 9])).run(r, SUM, &x).unwrap().reals();
+        assert_eq!(sums, [sums[0]; 36]);
+    });
+}
+
+#[test]
 fn a_mean_survives_a_sum_that_overflows() {
     cases_of(pairs(KINDS, [1, 3, 21]), 1, |r, &(kind, width)| {
         let (lengths, large) = ([4, 1, 8, 512], 2f64.powi(127));

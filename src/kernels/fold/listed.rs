@@ -126,9 +126,9 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach> Kernel<'_, S, A, X, 
             loop {
                 // SAFETY: passed on from the caller.
                 unsafe {
-                    let totals = match N == 1 && !A::WEIGHTED && rows.end.saturating_add(GROUP) <= readable {
-                        true => [self.by_groups(rows.clone()); N],
-                        false => self.row_by_row::<N>(rows.clone(), pass),
+                    let totals = match readable {
+                        Some(readable) if N == 1 && !A::WEIGHTED => [self.by_groups(rows.clone(), readable); N],
+                        _ => self.row_by_row::<N>(rows.clone(), pass),
                     };
                     for (index, total) in totals.into_iter().enumerate() {
                         let result = A::share(total, self.count(&rows));
@@ -168,31 +168,56 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach> Kernel<'_, S, A, X, 
     }
 
     /// For rows so short that the loop around them would take most of the time, in latency and in a branch that cannot
-    /// be predicted. The last group reads on past the segment, and masks what it finds there.
+    /// be predicted.
     #[inline(always)]
-    unsafe fn by_groups(&self, mut rows: Range<usize>) -> Line<S, X::Lane> {
-        static MASKS: [[i64; GROUP]; 2] = [[-1; GROUP], [0; GROUP]];
+    unsafe fn by_groups(&self, mut rows: Range<usize>, readable: usize) -> Line<S, X::Lane> {
         let mut total = Line::splat(self.simd, A::Monoid::identity());
-        // SAFETY: the caller vouches for a group of rows beyond the segment.
+        // SAFETY: the segment has the rows that are counted, and the others are read only if they are readable.
         unsafe {
-            while rows.end - rows.start > GROUP {
-                total = A::Monoid::combine(total, self.group(rows.start, &[-1; GROUP]));
-                rows.start += GROUP;
+            if rows.end.saturating_add(GROUP) <= readable {
+                while rows.end - rows.start > GROUP {
+                    total = A::Monoid::combine(total, self.masked_group(rows.start, GROUP));
+                    rows.start += GROUP;
+                }
+                return A::Monoid::combine(total, self.masked_group(rows.start, rows.end - rows.start));
             }
-            let masks = &MASKS.as_flattened()[GROUP - (rows.end - rows.start)..][..GROUP];
-            A::Monoid::combine(total, self.group(rows.start, masks))
+            for first in rows.clone().step_by(GROUP) {
+                total = A::Monoid::combine(total, self.checked_group(first, GROUP.min(rows.end - first)));
+            }
         }
+        total
     }
 
+    /// Combines `count` rows by reading a whole group, and masking the others.
     #[inline(always)]
-    unsafe fn group(&self, first: usize, masks: &[i64]) -> Line<S, X::Lane> {
+    unsafe fn masked_group(&self, first: usize, count: usize) -> Line<S, X::Lane> {
+        const MASKS: [[i64; GROUP]; 2] = [[-1; GROUP], [0; GROUP]];
         let identity = Line::splat(self.simd, A::Monoid::identity());
-        let mut terms = [identity; GROUP];
+        let (mut terms, masks) = ([identity; GROUP], &MASKS.as_flattened()[GROUP - count..][..GROUP]);
         for (more, term) in terms.iter_mut().enumerate() {
             // SAFETY: passed on from the caller.
             let values = unsafe { X::load_half(self.simd, self.reach.locate(&self.listing.x, first, more)) };
             *term = Line::splat(self.simd, masks[more]).select(values, identity);
         }
+        Self::combine_all(terms)
+    }
+
+    /// The same bits, for rows near the end of x.
+    #[inline(always)]
+    unsafe fn checked_group(&self, first: usize, count: usize) -> Line<S, X::Lane> {
+        let mut terms = [Line::splat(self.simd, A::Monoid::identity()); GROUP];
+        for (more, term) in terms[..count].iter_mut().enumerate() {
+            let mut copy = MaybeUninit::uninit();
+            // SAFETY: passed on from the caller.
+            *term = unsafe {
+                X::load_half(self.simd, self.within(self.reach.locate(&self.listing.x, first, more), &mut copy))
+            };
+        }
+        Self::combine_all(terms)
+    }
+
+    #[inline(always)]
+    fn combine_all(mut terms: [Line<S, X::Lane>; GROUP]) -> Line<S, X::Lane> {
         for half in [4, 2, 1] {
             for at in 0..half {
                 terms[at] = A::Monoid::combine(terms[at], terms[at + half]);

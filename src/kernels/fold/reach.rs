@@ -36,10 +36,11 @@ pub trait Reach: Copy {
     /// the other lines of another. Safe as [`Reach::locate`] is.
     unsafe fn upcoming(self, x: &Source, row: usize, halves: usize) -> Option<[Address; 2]>;
 
-    /// How many of the first rows half a line can be read from with no check, whether or not a segment has them.
+    /// For rows in order, how many of the first ones half a line can be read from with no check, whether or not a
+    /// segment has them.
     #[inline(always)]
-    fn readable(self, _x: &Source) -> usize {
-        0
+    fn readable(self, _x: &Source) -> Option<usize> {
+        None
     }
 }
 
@@ -55,8 +56,9 @@ impl Reach for InOrder {
     }
 
     #[inline(always)]
-    fn readable(self, x: &Source) -> usize {
-        if x.row > 0 { x.end.value().saturating_sub(x.start.value() + HALF) / x.row as usize } else { 0 }
+    fn readable(self, x: &Source) -> Option<usize> {
+        let bytes = x.end.value().saturating_sub(x.start.value()).saturating_sub(HALF);
+        Some(if x.row > 0 { bytes / x.row as usize } else { 0 })
     }
 }
 

@@ -44,7 +44,7 @@ impl Picks<'_> {
     }
 
     /// As [`Picks::with`], with zeros for the part of the range that lies beyond the end.
-    fn with_padding(&self, range: Range<usize>, spare: &mut MaybeUninit<Tile>, visit: impl FnOnce(&[i64])) {
+    fn with_zeros_beyond(&self, range: Range<usize>, spare: &mut MaybeUninit<Tile>, visit: impl FnOnce(&[i64])) {
         self.with(range.start..range.end.min(self.len()), |numbers| {
             if numbers.len() == range.len() {
                 return visit(numbers);
@@ -249,7 +249,7 @@ impl<'a> Table<'a> {
             let listing = Listing { bounds, x: from_first, rows: in_order, weights, lanes, to, pitch };
             let Some(picks) = self.picks.filter(|_| self.in_place.is_some()) else { return accumulate(&listing) };
             let ahead = self.picks_ahead(lanes);
-            picks.with_padding(rows.start..rows.end + 2 * ahead, &mut tile, |numbers| {
+            picks.with_zeros_beyond(rows.start..rows.end + 2 * ahead, &mut tile, |numbers| {
                 accumulate(&Listing { x, rows: reach::Rows::Picked(Picked { numbers, ahead }), ..listing });
             });
         }
