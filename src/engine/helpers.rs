@@ -1,115 +1,139 @@
-//! The threads that help callers: a rayon pool whose tasks serve a mailbox.
+//! The threads that help callers: a rayon pool whose tasks each watch a seat.
 //!
-//! A helper watches the mailbox for a moment after each job, because waking a thread takes longer than a call on
-//! a megabyte. Then it returns to the pool and sleeps.
+//! A helper stays at its seat for a moment after each job, because waking a thread takes longer than a call on
+//! a megabyte. Then it returns to the pool and sleeps. A seat is one word, as each cache line that passes between
+//! cores costs as much as summing ten kilobytes or more.
 
 use std::ptr::null_mut;
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::pool::Job;
-use crate::array::Address;
+use super::pool::{Alone, Job, MAX_THREADS};
 
 const PATIENCE: Duration = Duration::from_micros(100);
 
+/// A seat holds one of these, or the address of a job on its caller's stack, plus `TAKEN` once the helper is in it.
+const ASLEEP: usize = 0;
+const IDLE: usize = 2;
+const TAKEN: usize = 1;
+
+static SEATS: [Alone<AtomicUsize>; MAX_THREADS] = [const { Alone(AtomicUsize::new(ASLEEP)) }; _];
+
 /// Made on first use. Behind a pointer so that a forked child can abandon it, locked or not.
-static HELPERS: AtomicPtr<Helpers> = AtomicPtr::new(null_mut());
+static SLEEPERS: AtomicPtr<Mutex<Sleepers>> = AtomicPtr::new(null_mut());
 
 #[derive(Default)]
-pub struct Helpers {
-    pool: Mutex<Option<rayon::ThreadPool>>,
-    /// A job on its caller's stack, which withdraws it before returning.
-    mailbox: Mutex<Option<Address>>,
+struct Sleepers {
+    pool: Option<rayon::ThreadPool>,
     /// When a job last found too few helpers awake.
-    last_missed: Mutex<Option<Instant>>,
-    /// How many jobs there have been.
-    posted: AtomicUsize,
-    /// Helpers that are serving the mailbox, or about to.
-    serving: AtomicUsize,
+    last_missed: Option<Instant>,
 }
 
-impl Helpers {
-    pub fn get() -> &'static Self {
-        if HELPERS.load(SeqCst).is_null() {
+impl Sleepers {
+    fn get() -> &'static Mutex<Self> {
+        if SLEEPERS.load(SeqCst).is_null() {
             // The loser of a race leaks a few words, once.
-            let _ = HELPERS.compare_exchange(null_mut(), Box::leak(Box::default()), SeqCst, SeqCst);
+            let _ = SLEEPERS.compare_exchange(null_mut(), Box::leak(Box::default()), SeqCst, SeqCst);
         }
         // SAFETY: the pointer is to a leaked box, and is cleared only in a child process that has just one thread.
-        unsafe { &*HELPERS.load(SeqCst) }
+        unsafe { &*SLEEPERS.load(SeqCst) }
     }
 
-    pub fn forget() {
-        HELPERS.store(null_mut(), SeqCst);
+    fn missed_just_now(&mut self) -> bool {
+        self.last_missed.replace(Instant::now()).is_some_and(|before| before.elapsed() < 2 * PATIENCE)
     }
 
-    fn mailbox(&self) -> MutexGuard<'_, Option<Address>> {
-        self.mailbox.lock().unwrap_or_else(PoisonError::into_inner)
+    /// There is none if threads cannot be created.
+    fn pool(&mut self, size: usize) -> Option<&rayon::ThreadPool> {
+        if self.pool.as_ref().is_none_or(|pool| pool.current_num_threads() != size) {
+            let builder =
+                rayon::ThreadPoolBuilder::new().num_threads(size).thread_name(|index| format!("ndexec-{index}"));
+            self.pool = builder.start_handler(|_| crate::error::QUIET.set(true)).build().ok();
+        }
+        self.pool.as_ref()
     }
+}
 
-    /// Posts a job, and sees that `wanted` helpers of a pool of `size` are awake. A job that is not long wakes
-    /// them only if another came just before it, as more are then likely to follow.
-    pub fn offer<'a>(&'static self, job: &'a Job<'a>, wanted: usize, size: usize, is_long: bool) -> Offer<'a> {
-        *self.mailbox() = Some(Address::of(job));
-        let offer = Offer(self, job);
-        self.posted.fetch_add(1, SeqCst);
-        if self.serving.load(SeqCst) < wanted && (is_long || self.missed_just_now()) {
-            self.wake(wanted, size);
+/// For the child of a `fork`.
+pub fn forget() {
+    SLEEPERS.store(null_mut(), SeqCst);
+    SEATS.iter().filter(|seat| seat.0.load(Relaxed) != ASLEEP).for_each(|seat| seat.0.store(ASLEEP, Relaxed));
+}
+
+/// A job at some seats. Dropping this withdraws it from the helpers that have not started, and waits for the others.
+pub struct Offer<'a> {
+    job: &'a Job<'a>,
+    /// No later seat has it.
+    seats: usize,
+    unfilled: usize,
+}
+
+impl<'a> Offer<'a> {
+    /// Offers a job to `wanted` helpers of a pool of `size`. A job that is not long wakes them only if another came
+    /// just before it, as more are then likely to follow.
+    pub fn new(job: &'a Job<'a>, wanted: usize, size: usize, is_long: bool) -> Self {
+        let mut offer = Self { job, seats: 0, unfilled: wanted };
+        offer.fill(size, IDLE, |_| {});
+        if offer.unfilled > 0
+            && let Ok(mut sleepers) = Sleepers::get().try_lock()
+            && (is_long || sleepers.missed_just_now())
+            && let Some(pool) = sleepers.pool(size)
+        {
+            offer.fill(size, ASLEEP, |seat| pool.spawn(move || serve(seat)));
         }
         offer
     }
 
-    fn missed_just_now(&self) -> bool {
-        let before = self.last_missed.try_lock().ok().and_then(|mut last| last.replace(Instant::now()));
-        before.is_some_and(|before| before.elapsed() < 2 * PATIENCE)
+    fn address(&self) -> usize {
+        std::ptr::from_ref(self.job).expose_provenance()
     }
 
-    /// If threads cannot be created, nobody comes.
-    fn wake(&'static self, wanted: usize, size: usize) {
-        let Ok(mut pool) = self.pool.try_lock() else { return };
-        if pool.as_ref().is_none_or(|pool| pool.current_num_threads() != size) {
-            let builder =
-                rayon::ThreadPoolBuilder::new().num_threads(size).thread_name(|index| format!("ndexec-{index}"));
-            *pool = builder.start_handler(|_| crate::error::QUIET.set(true)).build().ok();
-        }
-        let Some(pool) = &*pool else { return };
-        for _ in self.serving.load(SeqCst)..wanted {
-            self.serving.fetch_add(1, SeqCst);
-            pool.spawn(|| self.serve());
+    /// Puts the job on seats that are in this state.
+    fn fill(&mut self, size: usize, state: usize, filled: impl Fn(usize)) {
+        let address = self.address();
+        let offered = |&seat: &usize| SEATS[seat].0.compare_exchange(state, address, Release, Relaxed).is_ok();
+        for seat in (0..size).filter(offered).take(self.unfilled) {
+            (self.seats, self.unfilled) = (self.seats.max(seat + 1), self.unfilled - 1);
+            filled(seat);
         }
     }
+}
 
-    fn serve(&self) {
-        loop {
-            let seen = self.posted.load(SeqCst);
-            // SAFETY: a job lives while it is in the mailbox, which stays locked until the job has admitted us.
-            let job = self.mailbox().map(|job| job.cast::<Job>()).filter(|&job| unsafe { (*job).admit() });
-            if let Some(job) = job {
-                // SAFETY: it admitted us.
-                unsafe { Job::help(job, rayon::current_thread_index().unwrap_or(0)) };
-            }
-            let idle_since = Instant::now();
-            while self.posted.load(SeqCst) == seen && idle_since.elapsed() < PATIENCE {
-                std::hint::spin_loop();
-            }
-            if self.posted.load(SeqCst) == seen {
-                // A caller that posts now either sees us gone, or we see its job.
-                self.serving.fetch_sub(1, SeqCst);
-                if self.posted.load(SeqCst) == seen {
-                    return;
-                }
-                self.serving.fetch_add(1, SeqCst);
+impl Drop for Offer<'_> {
+    fn drop(&mut self) {
+        let (seats, address) = (&SEATS[..self.seats], self.address());
+        for Alone(seat) in seats.iter().filter(|seat| seat.0.load(Relaxed) == address) {
+            let _ = seat.compare_exchange(address, IDLE, Relaxed, Relaxed);
+        }
+        // Helpers are at most one batch from the end, which is sooner than a sleeping thread wakes.
+        let mut spins = 0usize;
+        for Alone(seat) in seats {
+            while seat.load(Acquire) == address + TAKEN {
+                if spins < 1 << 12 { std::hint::spin_loop() } else { std::thread::yield_now() }
+                spins += 1;
             }
         }
     }
 }
 
-/// Withdraws a job from the mailbox when dropped.
-pub struct Offer<'a>(&'static Helpers, &'a Job<'a>);
-
-impl Drop for Offer<'_> {
-    fn drop(&mut self) {
-        self.0.mailbox().take_if(|posted| *posted == Address::of(self.1));
+fn serve(helper: usize) {
+    let (seat, mut idle_since) = (&SEATS[helper].0, Instant::now());
+    loop {
+        match seat.load(Relaxed) {
+            IDLE if idle_since.elapsed() < PATIENCE => std::hint::spin_loop(),
+            IDLE if seat.compare_exchange(IDLE, ASLEEP, Relaxed, Relaxed).is_ok() => return,
+            IDLE => {}
+            address => {
+                crate::kernels::simd::prefetch(crate::array::Address::NULL + address);
+                if seat.compare_exchange(address, address + TAKEN, Acquire, Relaxed).is_ok() {
+                    // SAFETY: the caller keeps the job for as long as a seat has it.
+                    unsafe { &*std::ptr::with_exposed_provenance::<Job>(address) }.help(helper);
+                    seat.store(IDLE, Release);
+                }
+                idle_since = Instant::now();
+            }
+        }
     }
 }

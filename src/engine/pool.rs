@@ -5,13 +5,13 @@
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use super::helpers::Helpers;
+use super::helpers::{self, Offer};
 use crate::error::{Result, ensure};
 
-const MAX_THREADS: usize = 1024;
+pub const MAX_THREADS: usize = 1024;
 /// The least work, in bytes streamed, that repays another thread.
 const WORK_PER_THREAD: usize = 288 << 10;
 /// The least that repays waking threads for one call alone.
@@ -22,7 +22,11 @@ const WORK_PER_CLAIM: usize = 1 << 20;
 /// 0 until it is first needed.
 static THREADS: AtomicUsize = AtomicUsize::new(0);
 /// Threads that are working on large calls now, callers included.
-static BUSY: AtomicUsize = AtomicUsize::new(0);
+static BUSY: Alone<AtomicUsize> = Alone(AtomicUsize::new(0));
+
+/// Shares its cache lines with nothing, so that writing it slows no reader of anything else.
+#[repr(align(128))]
+pub struct Alone<T>(pub T);
 
 pub fn threads() -> usize {
     let default = || {
@@ -52,8 +56,8 @@ pub fn set_threads(count: i32) -> Result {
 
 /// For the child of a `fork`, which has none of its parent's other threads.
 pub fn forget_helpers() {
-    Helpers::forget();
-    BUSY.store(0, Relaxed);
+    helpers::forget();
+    BUSY.0.store(0, Relaxed);
 }
 
 /// How many threads `work` bytes can keep busy.
@@ -151,8 +155,6 @@ type Worker<'a> = dyn Fn(Claims) + Sync + 'a;
 pub struct Job<'a> {
     worker: &'a Worker<'a>,
     shares: Vec<Share>,
-    /// How many threads are in `worker`. The caller returns only once it is 0.
-    inside: AtomicUsize,
     panicked: AtomicBool,
 }
 
@@ -164,22 +166,8 @@ impl Job<'_> {
         }
     }
 
-    /// Counts a helper in, unless the job is over or has all the threads that it was granted.
-    pub fn admit(&self) -> bool {
-        let enter = |count| (1..self.shares.len()).contains(&count).then_some(count + 1);
-        self.inside.fetch_update(Acquire, Relaxed, enter).is_ok()
-    }
-
-    /// Works on a job that admitted us. The job may be gone as soon as we are counted out.
-    ///
-    /// # Safety
-    /// `admit` returned true to this thread.
-    pub unsafe fn help(job: *const Self, helper: usize) {
-        // SAFETY: the caller keeps the job while anyone is inside.
-        unsafe {
-            (*job).work(1 + helper % ((*job).shares.len() - 1));
-            (*job).inside.fetch_sub(1, Release);
-        }
+    pub fn help(&self, helper: usize) {
+        self.work(1 + helper % (self.shares.len() - 1));
     }
 }
 
@@ -191,25 +179,16 @@ fn share_between(wanted: usize, tasks: usize, work: usize, worker: &Worker) {
     // Host threads that call at once already fill the cores, and get no helpers.
     let limit = threads();
     let grant = |busy: usize| wanted.min(limit.saturating_sub(busy)).max(1);
-    let busy = BUSY.fetch_update(Relaxed, Relaxed, |busy| Some(busy + grant(busy))).unwrap_or(0);
+    let busy = BUSY.0.fetch_update(Relaxed, Relaxed, |busy| Some(busy + grant(busy))).unwrap_or(0);
     let granted = grant(busy);
     let bound = |share: usize| (tasks as u128 * share as u128 / granted as u128) as usize;
     let batch = tasks.div_ceil(work.div_ceil(WORK_PER_CLAIM).min(granted * 16));
     shares.extend((0..granted).map(|own| Share { next: bound(own).into(), end: bound(own + 1), batch }));
-    let job = Job { worker, shares, inside: 1.into(), panicked: false.into() };
-    let offer = (granted > 1).then(|| Helpers::get().offer(&job, busy + granted - 1, limit - 1, work >= WORK_TO_WAKE));
+    let job = Job { worker, shares, panicked: false.into() };
+    let offer = Offer::new(&job, granted - 1, limit - 1, work >= WORK_TO_WAKE);
     job.work(0);
     drop(offer);
-    job.inside.fetch_sub(1, Release);
-    // Helpers are at most one batch from the end, which is sooner than a sleeping thread wakes.
-    for spins in 0usize.. {
-        match job.inside.load(Acquire) {
-            0 => break,
-            _ if spins < 1 << 12 => std::hint::spin_loop(),
-            _ => std::thread::yield_now(),
-        }
-    }
-    BUSY.fetch_sub(granted, Relaxed);
+    BUSY.0.fetch_sub(granted, Relaxed);
     if job.panicked.load(Relaxed) {
         resume_unwind(Box::new("a kernel panicked"));
     }

@@ -1,7 +1,7 @@
 //! Combines segments of rows, which may lie anywhere, a whole row at a time.
 //!
-//! Such rows are short more often than not, so they are read in half lines, of which the last overlaps the one before.
-//! The results of rows narrower than that are written as half lines too.
+//! A row is read in *pieces*, of which the last overlaps the one before. They are half lines, or whole ones if the row
+//! and the CPU's registers are that wide. The results of rows narrower than a half line are written as half lines too.
 
 use std::mem::MaybeUninit;
 use std::ops::Range;
@@ -55,59 +55,82 @@ pub unsafe fn accumulate<A: Accumulate<X::Lane>, X: Stored>(listing: &Listing) {
 }
 
 unsafe fn accumulate_by<A: Accumulate<X::Lane>, X: Stored, R: Reach>(listing: &Listing, reach: R) {
-    let halves = listing.lanes.div_ceil(X::Lane::LANES / 2);
-    // SAFETY: passed on from the caller. Passes of equal width share one kernel, and overlap as little as they can.
-    dispatch!(|simd| unsafe {
-        let kernel = Kernel::<_, A, X, R> { simd, listing: *listing, reach, types: std::marker::PhantomData };
-        let doubt = match halves.div_ceil(halves.div_ceil(kernel.abreast())) {
-            1 => kernel.segments::<1>(),
-            2 => kernel.segments::<2>(),
-            3 => kernel.segments::<3>(),
-            halves if halves == 4 || kernel.abreast() == 4 => kernel.segments::<4>(),
-            5 => kernel.segments::<5>(),
-            6 => kernel.segments::<6>(),
-            7 => kernel.segments::<7>(),
-            _ => kernel.segments::<8>(),
-        };
-        if A::AVERAGES && doubt.low_half().nan().any() {
-            kernel.mend_averages();
-        }
-    })
+    // SAFETY: passed on from the caller.
+    dispatch!(|simd| unsafe { accumulate_at::<_, A, X, R>(simd, listing, reach) })
 }
 
-struct Kernel<'a, S, A, X, R> {
+#[inline(always)]
+unsafe fn accumulate_at<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach>(simd: S, listing: &Listing, reach: R) {
+    let (listing, types) = (*listing, std::marker::PhantomData);
+    let halves = Kernel::<S, A, X, R, false> { simd, listing, reach, types };
+    // SAFETY: passed on from the caller.
+    let doubt = unsafe {
+        match const { size_of::<S::u8s>() == LINE } {
+            false => halves.in_passes(),
+            true if listing.lanes <= X::Lane::LANES / 2 => halves.segments::<1>(),
+            true if listing.lanes < X::Lane::LANES => halves.segments::<2>(),
+            true => Kernel::<S, A, X, R, true> { simd, listing, reach, types }.in_passes(),
+        }
+    };
+    if A::AVERAGES && doubt.nan().any() {
+        // SAFETY: as above.
+        unsafe { halves.mend_averages() };
+    }
+}
+
+/// Its pieces are `WHOLE` lines, or half ones.
+struct Kernel<'a, S, A, X, R, const WHOLE: bool> {
     simd: S,
     listing: Listing<'a>,
     reach: R,
     types: std::marker::PhantomData<(A, X)>,
 }
 
-/// The first column of a pass, and how far beyond that its last half line begins.
+/// The first column of a pass, and how far beyond that its last piece begins.
 #[derive(Clone, Copy)]
 struct Pass {
     column: usize,
     last: usize,
 }
 
-impl Pass {
-    /// The column of one of `N` half lines of `T`.
-    #[inline(always)]
-    fn column<T: Lane, const N: usize>(self, half: usize) -> usize {
-        if N == 1 { 0 } else { self.column + if half + 1 < N { half * T::LANES / 2 } else { self.last } }
-    }
-}
+impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach, const WHOLE: bool> Kernel<'_, S, A, X, R, WHOLE> {
+    /// Columns in a piece.
+    const PIECE: usize = if WHOLE { X::Lane::LANES } else { X::Lane::LANES / 2 };
+    /// The most pieces that are combined in one pass over the rows: their totals must fit in registers. Wide rows of
+    /// integers are too rare to repay the code for as many.
+    const ABREAST: usize = if size_of::<S::u8s>() < HALF || !X::DTYPE.is_float() { 4 } else { 8 };
 
-impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach> Kernel<'_, S, A, X, R> {
-    /// The most half lines that are combined in one pass over the rows: their totals must fit in registers. Wide rows
-    /// of integers are too rare to repay the code for as many.
+    /// The column of one of the `N` pieces of a pass.
     #[inline(always)]
-    fn abreast(&self) -> usize {
-        if const { size_of::<S::u8s>() < HALF || !X::DTYPE.is_float() } { 4 } else { 8 }
+    fn column<const N: usize>(pass: Pass, piece: usize) -> usize {
+        if N == 1 { 0 } else { pass.column + if piece + 1 < N { piece * Self::PIECE } else { pass.last } }
     }
 
+    /// Passes of equal width share one loop, and overlap as little as they can.
     #[inline(always)]
-    fn rows_of(&self, bounds: &[usize]) -> Range<usize> {
-        bounds[0] - self.listing.bounds[0]..bounds[1] - self.listing.bounds[0]
+    unsafe fn in_passes(&self) -> Line<S, X::Lane> {
+        let pieces = self.listing.lanes.div_ceil(Self::PIECE);
+        // SAFETY: passed on from the caller.
+        unsafe {
+            match pieces.div_ceil(pieces.div_ceil(Self::ABREAST)) {
+                1 => self.segments::<1>(),
+                2 => self.segments::<2>(),
+                3 => self.segments::<3>(),
+                pieces if pieces == 4 || Self::ABREAST == 4 => self.segments::<4>(),
+                5 => self.segments::<5>(),
+                6 => self.segments::<6>(),
+                7 => self.segments::<7>(),
+                _ => self.segments::<8>(),
+            }
+        }
+    }
+
+    /// The rows of each segment.
+    #[inline(always)]
+    fn each_segment(&self) -> impl Iterator<Item = Range<usize>> {
+        let (bounds, mut start) = (self.listing.bounds, 0);
+        let first = bounds[0];
+        bounds[1..].iter().map(move |end| std::mem::replace(&mut start, end - first)..end - first)
     }
 
     #[inline(always)]
@@ -115,19 +138,18 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach> Kernel<'_, S, A, X, 
         Line::splat(self.simd, Lane::from_i64((rows.end - rows.start).max(1) as i64))
     }
 
-    /// Takes `N` half lines in each pass over a segment. Returns a NaN if an average may not be finite.
+    /// Takes `N` pieces in each pass over a segment. Returns a NaN if an average may not be finite.
     #[inline(always)]
     unsafe fn segments<const N: usize>(&self) -> Line<S, X::Lane> {
-        let (Listing { bounds, lanes, mut to, pitch, .. }, half) = (self.listing, X::Lane::LANES / 2);
+        let (Listing { lanes, mut to, pitch, .. }, piece) = (self.listing, Self::PIECE);
         let (mut doubt, readable) = (Line::splat(self.simd, X::Lane::default()), self.reach.readable(&self.listing.x));
-        for bounds in bounds.windows(2) {
-            let rows = self.rows_of(bounds);
-            let mut pass = Pass { column: 0, last: ((N - 1) * half).min(lanes.max(half) - half) };
+        for rows in self.each_segment() {
+            let mut pass = Pass { column: 0, last: ((N - 1) * piece).min(lanes.max(piece) - piece) };
             loop {
                 // SAFETY: passed on from the caller.
                 unsafe {
                     let totals = match readable {
-                        Some(readable) if N == 1 && !A::WEIGHTED => [self.by_groups(rows.clone(), readable); N],
+                        Some(readable) if N == 1 && !WHOLE && !A::WEIGHTED => [self.by_groups(rows.clone(), readable); N],
                         _ => self.row_by_row::<N>(rows.clone(), pass),
                     };
                     for (index, total) in totals.into_iter().enumerate() {
@@ -135,18 +157,19 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach> Kernel<'_, S, A, X, 
                         if A::AVERAGES {
                             doubt = doubt | (result * result.like(X::Lane::default()));
                         }
-                        result.store_half(to + pass.column::<X::Lane, N>(index) * size_of::<X::Lane>());
+                        let to = to + Self::column::<N>(pass, index) * size_of::<X::Lane>();
+                        if WHOLE { result.store(to) } else { result.store_half(to) }
                     }
                 }
-                // Only rows of more half lines than go abreast take several passes, and those are all wide.
-                if N <= self.abreast() / 2 || pass.column + N * half >= lanes {
+                // Only rows of more pieces than go abreast take several passes, and those are all wide.
+                if N <= Self::ABREAST / 2 || pass.column + N * piece >= lanes {
                     break;
                 }
-                pass.column = (pass.column + N * half).min(lanes - N * half);
+                pass.column = (pass.column + N * piece).min(lanes - N * piece);
             }
             to = to + pitch;
         }
-        doubt
+        if WHOLE { doubt } else { doubt.low_half() }
     }
 
     #[inline(always)]
@@ -158,9 +181,9 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach> Kernel<'_, S, A, X, 
             unsafe {
                 self.prefetch::<N>(row, pass);
                 let start = self.reach.locate(&self.listing.x, row, 0);
-                let start = if N == 1 { self.within(start, &mut copy) } else { start };
+                let start = if N == 1 && !WHOLE { self.within(start, &mut copy) } else { start };
                 for (index, total) in totals.iter_mut().enumerate() {
-                    *total = A::Monoid::combine(*total, self.term(row, start, pass.column::<X::Lane, N>(index)));
+                    *total = A::Monoid::combine(*total, self.term(row, start, Self::column::<N>(pass, index)));
                 }
             }
         }
@@ -229,15 +252,15 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach> Kernel<'_, S, A, X, 
     /// Asks for what the pass will read of a later row. One byte too few would stall the load for a whole miss.
     #[inline(always)]
     unsafe fn prefetch<const N: usize>(&self, row: usize, pass: Pass) {
+        let (piece_bytes, halves) = (Self::PIECE * size_of::<X>(), if WHOLE { 2 * N } else { N });
         // SAFETY: passed on from the caller.
-        let Some([first, others]) = (unsafe { self.reach.upcoming(&self.listing.x, row, N) }) else { return };
-        let offset = |half: usize| pass.column::<X::Lane, N>(half) * size_of::<X>();
-        let half_bytes = X::Lane::LANES / 2 * size_of::<X>();
+        let Some([first, others]) = (unsafe { self.reach.upcoming(&self.listing.x, row, halves) }) else { return };
+        let offset = |piece: usize| Self::column::<N>(pass, piece) * size_of::<X>();
         prefetch(first + offset(0));
-        for line in 1..(N * half_bytes).div_ceil(LINE) {
+        for line in 1..(N * piece_bytes).div_ceil(LINE) {
             prefetch(others + offset(0) + line * LINE);
         }
-        prefetch(others + offset(N - 1) + (half_bytes - 1));
+        prefetch(others + offset(N - 1) + (piece_bytes - 1));
     }
 
     /// A row of which half a line can be read: itself, or a padded copy if it is narrow and at the very end of x.
@@ -253,9 +276,10 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach> Kernel<'_, S, A, X, 
 
     #[inline(always)]
     unsafe fn term(&self, row: usize, start: Address, column: usize) -> Line<S, X::Lane> {
-        // SAFETY: the caller vouches for the row's weight, and for half a line from the column.
+        // SAFETY: the caller vouches for the row's weight, and for a piece from the column.
         unsafe {
-            let values = X::load_half(self.simd, start + column * size_of::<X>());
+            let from = start + column * size_of::<X>();
+            let values = if WHOLE { X::load(self.simd, from) } else { X::load_half(self.simd, from) };
             if A::WEIGHTED { values * values.like(*self.listing.weights.cast::<X::Lane>().add(row)) } else { values }
         }
     }
@@ -263,10 +287,10 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach> Kernel<'_, S, A, X, 
     /// Where a sum has overflowed, adds up the shares of its terms instead.
     #[inline(always)]
     unsafe fn mend_averages(&self) {
-        let (Listing { bounds, lanes, to, pitch, .. }, half) = (self.listing, X::Lane::LANES / 2);
-        for (segment, bounds) in bounds.windows(2).enumerate() {
+        let (Listing { lanes, to, pitch, .. }, half) = (self.listing, X::Lane::LANES / 2);
+        for (segment, rows) in self.each_segment().enumerate() {
             for column in (0..lanes).step_by(half) {
-                let (rows, column) = (self.rows_of(bounds), column.min(lanes.max(half) - half));
+                let (rows, column) = (rows.clone(), column.min(lanes.max(half) - half));
                 let result = to + segment * pitch + column * size_of::<X::Lane>();
                 // SAFETY: `segments` read and wrote the same.
                 unsafe {
