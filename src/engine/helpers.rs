@@ -111,7 +111,11 @@ impl Drop for Offer<'_> {
         let mut spins = 0usize;
         for Alone(seat) in seats {
             while seat.load(Acquire) == address + TAKEN {
-                if spins < 1 << 12 { std::hint::spin_loop() } else { std::thread::yield_now() }
+                if spins < 1 << 12 {
+                    std::hint::spin_loop()
+                } else {
+                    std::thread::yield_now()
+                }
                 spins += 1;
             }
         }

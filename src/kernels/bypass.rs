@@ -83,14 +83,19 @@ unsafe fn store(from: Address, to: Address, count: usize) {
 /// # Safety
 /// As [`copy::bytes`], for whole aligned lines of the destination. [`fence`] follows before anything reads them.
 #[inline(always)]
-pub unsafe fn store_lines(_simd: impl Level, from: Address, to: Address, count: usize) {
+pub unsafe fn store_lines<S: Level>(_simd: S, from: Address, to: Address, count: usize) {
     #[cfg(target_arch = "x86_64")]
     if _simd.level().as_avx2().is_some() {
-        use std::arch::x86_64::{_mm256_loadu_si256, _mm256_stream_si256};
-        for half in 0..count / LINE * 2 {
-            let offset = half * LINE / 2;
-            // SAFETY: the CPU has AVX2, and the rest is passed on from the caller.
-            unsafe { _mm256_stream_si256((to + offset).cast(), _mm256_loadu_si256((from + offset).cast())) };
+        use std::arch::x86_64::{_mm256_loadu_si256, _mm256_stream_si256, _mm512_loadu_si512, _mm512_stream_si512};
+        let width = if S::WIDE { LINE } else { LINE / 2 };
+        for offset in (0..count / LINE * (LINE / width)).map(|index| index * width) {
+            // SAFETY: the CPU has vectors this wide, and the rest is passed on from the caller.
+            unsafe {
+                match S::WIDE {
+                    true => _mm512_stream_si512((to + offset).cast(), _mm512_loadu_si512((from + offset).cast())),
+                    false => _mm256_stream_si256((to + offset).cast(), _mm256_loadu_si256((from + offset).cast())),
+                }
+            }
         }
         return;
     }

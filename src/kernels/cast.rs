@@ -375,7 +375,7 @@ impl Half for f16 {
             values
         }
         let mut wide = Self::widen(simd, chunk);
-        if simd.level().as_avx2().is_some() {
+        if simd.level().as_avx2().is_some() && simd.level().as_avx512().is_none() {
             for eight in wide.chunks_exact_mut(8) {
                 // SAFETY: the CPU has AVX2.
                 unsafe { _mm256_storeu_ps(eight.as_mut_ptr(), hidden(_mm256_loadu_ps(eight.as_ptr()))) };
@@ -387,7 +387,17 @@ impl Half for f16 {
     #[inline(always)]
     fn round<S: Simd>(_simd: S, from: &[f32; CHUNK], to: &mut [Self; CHUNK]) {
         #[cfg(target_arch = "x86_64")]
-        if _simd.level().as_avx2().is_some() {
+        if _simd.level().as_avx512().is_some() {
+            use std::arch::x86_64::{_MM_FROUND_TO_NEAREST_INT, _mm256_storeu_si256, _mm512_cvtps_ph, _mm512_loadu_ps};
+            for (from, to) in from.chunks_exact(16).zip(to.chunks_exact_mut(16)) {
+                // SAFETY: the CPU has AVX-512, and both hold sixteen elements.
+                unsafe {
+                    let halves = _mm512_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(_mm512_loadu_ps(from.as_ptr()));
+                    _mm256_storeu_si256(to.as_mut_ptr().cast(), halves);
+                }
+            }
+            return;
+        } else if _simd.level().as_avx2().is_some() {
             use std::arch::x86_64::{_MM_FROUND_TO_NEAREST_INT, _mm_storeu_si128, _mm256_cvtps_ph, _mm256_loadu_ps};
             for (from, to) in from.chunks_exact(8).zip(to.chunks_exact_mut(8)) {
                 // SAFETY: the AVX2 level includes F16C, and both hold eight elements.

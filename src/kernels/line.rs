@@ -138,7 +138,11 @@ impl Stored for f16 {
     #[inline(always)]
     unsafe fn load<S: Simd>(simd: S, from: Address) -> Line<S, f32> {
         #[cfg(target_arch = "x86_64")]
-        if simd.level().as_avx2().is_some() {
+        if simd.level().as_avx512().is_some() {
+            use std::arch::x86_64::{_mm256_loadu_si256, _mm512_cvtph_ps};
+            // SAFETY: the CPU has AVX-512, and the caller vouches for 32 bytes.
+            return Line::of(unsafe { _mm512_cvtph_ps(_mm256_loadu_si256(from.cast())) }.simd_into(simd));
+        } else if simd.level().as_avx2().is_some() {
             use std::arch::x86_64::{_mm_loadu_si128, _mm256_cvtph_ps};
             // SAFETY: the AVX2 level includes F16C, and the caller vouches for 32 bytes.
             let wide = unsafe {
@@ -293,7 +297,7 @@ impl<S: Simd, T: Lane> Line<S, T> {
     /// Whether this comparison held in any lane.
     #[inline(always)]
     pub fn any(self) -> bool {
-        self.0.bitcast::<i8x64<S>>().simd_lt(0).any_true()
+        self.signs().any_true()
     }
 
     /// The first lane in which this comparison held.
@@ -301,6 +305,12 @@ impl<S: Simd, T: Lane> Line<S, T> {
     pub fn first(self) -> Option<usize> {
         let bits = self.0.bitcast::<i8x64<S>>().simd_lt(0).to_bitmask();
         if bits == 0 { None } else { Some(bits.trailing_zeros() as usize / size_of::<T>()) }
+    }
+
+    /// In lanes of the comparison's own width, so that AVX-512 can leave it in a mask register.
+    #[inline(always)]
+    fn signs(self) -> Mask<S, T::Int> {
+        self.cast::<T::Int>().vector().simd_lt(T::Int::default())
     }
 
     /// NaN if either is. On a NaN, x86 gives its second operand and NEON a NaN, so only `other` needs a test, which

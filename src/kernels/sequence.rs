@@ -13,14 +13,19 @@ use super::cast::Half;
 use super::line::{LINE, Lane, Line, Stored};
 use super::map::{CHUNK, Input, Mapper};
 use super::number::{Num, Real};
-use super::simd::{Level, dispatch};
+use super::simd::{Level, dispatch, is_wide};
 use super::{Params, bypass};
 use crate::array::{Address, DType, by_dtype};
 
-/// Lines that the value takes: half of AVX2's registers.
-const LINES: usize = 4;
+/// The most lines that the value takes.
+const LINES: usize = 8;
 /// The fewest elements that a sequence runs on.
-pub const LEAST_LEN: usize = 2 * CHUNK;
+pub const LEAST_LEN: usize = 4 * CHUNK;
+
+/// Elements in a block, which is what the value holds. With AVX2 it takes half of the registers.
+const fn block_len<X: Stored>(is_wide: bool) -> usize {
+    X::Lane::LANES * if is_wide { LINES } else { LINES / 2 }
+}
 
 /// One kernel of a sequence, with all that the loop asks about it worked out.
 #[derive(Clone, Copy)]
@@ -73,7 +78,8 @@ pub unsafe fn run_uncached(links: &[Link], x: Address, range: Range<usize>, z: A
 
 unsafe fn run_as<X: Paired>(links: &[Link], x: Address, range: Range<usize>, z: Address) {
     let (start, end) = (range.start * size_of::<X>(), range.end * size_of::<X>());
-    let (mut tail, block) = (MaybeUninit::<[u64; LINES * LINE / 8]>::uninit(), LINES * X::Lane::LANES * size_of::<X>());
+    let (mut tail, block) =
+        (MaybeUninit::<[u64; LINES * LINE / 8]>::uninit(), block_len::<X>(is_wide()) * size_of::<X>());
     let (last, last_in_z) = (end - block..end, z + (end - block - start));
     let in_place = || x + start == z || links.iter().any(|link| link.operand + start == z);
     // SAFETY: all blocks lie within the operands. A tail is done as the last whole block, from inputs that are still as
@@ -99,15 +105,27 @@ unsafe fn run_as<X: Paired>(links: &[Link], x: Address, range: Range<usize>, z: 
 #[inline(never)]
 unsafe fn blocks<X: Paired>(links: &[Link], x: Address, bytes: Range<usize>, to: Address, uncached: bool) {
     // SAFETY: passed on from the caller.
-    dispatch!(|simd| unsafe {
-        let half = LINES / 2 * X::Lane::LANES * size_of::<X>();
-        let (mut offset, mut to) = (bytes.start, to);
+    dispatch!(|simd| unsafe { blocks_at::<_, X>(simd, links, x, bytes, to, uncached) })
+}
+
+#[inline(always)]
+unsafe fn blocks_at<S: Level, X: Paired>(
+    simd: S,
+    links: &[Link],
+    x: Address,
+    bytes: Range<usize>,
+    mut to: Address,
+    uncached: bool,
+) {
+    let (mut offset, block) = (bytes.start, block_len::<X>(S::WIDE) * size_of::<X>());
+    // SAFETY: passed on from the caller.
+    unsafe {
         while offset < bytes.end {
-            let mut value = load::<_, X>(simd, x + offset, half);
+            let mut value = load::<S, X>(simd, x + offset, usize::MAX);
             for link in links {
                 let operand = link.operand + (offset & link.moving);
                 let Some(basic) = link.basic else {
-                    value = call::<_, X>(simd, link, value, operand);
+                    value = call::<S, X>(simd, link, value, operand);
                     continue;
                 };
                 if link.rounds {
@@ -116,40 +134,46 @@ unsafe fn blocks<X: Paired>(links: &[Link], x: Address, bytes: Range<usize>, to:
                 value = basic.as_constant(
                     #[inline(always)]
                     |basic| match (link.reversed, link.moving) {
-                        (false, 0) => apply(basic, value, [X::load_half(simd, operand); LINES]),
-                        (false, _) => apply(basic, value, load::<_, X>(simd, operand, half)),
-                        (true, _) => apply(basic, load::<_, X>(simd, operand, half & link.moving), value),
+                        (false, 0) => {
+                            let line = if S::WIDE { X::load(simd, operand) } else { X::load_half(simd, operand) };
+                            apply(basic, value, [[line; 2]; _])
+                        }
+                        (false, _) => apply(basic, value, load::<S, X>(simd, operand, usize::MAX)),
+                        (true, _) => apply(basic, load::<S, X>(simd, operand, link.moving), value),
                     },
                 );
             }
             if uncached {
-                let mut block = value;
-                store::<_, X>(value, Address::of(&raw mut block));
-                bypass::store_lines(simd, Address::of(&block), to, 2 * half);
+                let mut narrowed = value;
+                store::<S, X>(value, Address::of(&raw mut narrowed));
+                bypass::store_lines(simd, Address::of(&narrowed), to, block);
             } else {
-                store::<_, X>(value, to);
+                store::<S, X>(value, to);
             }
-            (offset, to) = (offset + 2 * half, to + 2 * half);
+            (offset, to) = (offset + block, to + block);
         }
-    })
+    }
 }
 
-type Value<S, T> = [Line<S, T>; LINES];
+type Value<S, T> = [[Line<S, T>; 2]; LINES / 2];
+
+/// Visits the pairs of lines that this level uses. For AVX-512, the compiler would vectorise a loop across them.
+#[inline(always)]
+fn each_pair<S: Level, R: Copy>(visit: impl Fn(usize) -> R) -> [R; LINES / 2] {
+    let [a, b] = [visit(0), visit(1)];
+    if S::WIDE { [a, b, visit(2), visit(3)] } else { [a, b, a, b] }
+}
 
 #[inline(always)]
 fn apply<S: Level, T: Real>(basic: Basic, x: Value<S, T>, y: Value<S, T>) -> Value<S, T> {
-    let line = std::convert::identity(
+    let lane = std::convert::identity(
         #[inline(always)]
-        |index: usize| {
-            x[index].zip(
-                y[index],
-                #[inline(always)]
-                |x, y| basic.apply(Num::<S, T>::new(x), Num::new(y)).0,
-            )
-        },
+        |x, y| basic.apply(Num::<S, T>::new(x), Num::new(y)).0,
     );
-    // For AVX-512, the compiler would vectorise a loop across the lines, with gathers.
-    [line(0), line(1), line(2), line(3)]
+    each_pair::<S, _>(
+        #[inline(always)]
+        |pair| [x[pair][0].zip(y[pair][0], lane), x[pair][1].zip(y[pair][1], lane)],
+    )
 }
 
 #[inline(always)]
@@ -159,37 +183,41 @@ unsafe fn call<S: Level, X: Paired>(
     value: Value<S, X::Lane>,
     operand: Address,
 ) -> Value<S, X::Lane> {
-    let (mut buffer, len) = (MaybeUninit::<Value<S, X::Lane>>::uninit(), LINES * X::Lane::LANES);
+    let mut buffer = MaybeUninit::<Value<S, X::Lane>>::uninit();
     let (buffer, other) =
         (Input::run(Address::of(buffer.as_mut_ptr())), Input { start: operand, repeats: link.moving == 0 });
     let (x, y) = if link.reversed { (other, buffer) } else { (buffer, other) };
     // SAFETY: the buffer holds a block, which is whole chunks, and so does the operand.
     unsafe {
         store::<_, X>(value, buffer.start);
-        link.mapper.run(x, y, buffer.start, len, link.params);
-        load::<_, X>(simd, buffer.start, len / 2 * size_of::<X>())
+        link.mapper.run(x, y, buffer.start, block_len::<X>(S::WIDE), link.params);
+        load::<_, X>(simd, buffer.start, usize::MAX)
     }
 }
 
-/// Loads the halves of a block, which are `second` bytes apart.
+/// Loads a block, or its first pair again and again if `moving` is 0.
 #[inline(always)]
-unsafe fn load<S: Level, X: Paired>(simd: S, from: Address, second: usize) -> Value<S, X::Lane> {
-    // SAFETY: the caller vouches for both.
-    let ([a, b], [c, d]) = unsafe { (X::load_pair(simd, from), X::load_pair(simd, from + second)) };
-    [a, b, c, d]
+unsafe fn load<S: Level, X: Paired>(simd: S, from: Address, moving: usize) -> Value<S, X::Lane> {
+    each_pair::<S, _>(
+        #[inline(always)]
+        // SAFETY: the caller vouches for them.
+        |pair| unsafe { X::load_pair(simd, from + pair * (X::PAIR_BYTES & moving)) },
+    )
 }
 
 #[inline(always)]
-unsafe fn store<S: Level, X: Paired>([a, b, c, d]: Value<S, X::Lane>, to: Address) {
-    // SAFETY: the caller vouches for a block.
-    unsafe {
-        X::store_pair([a, b], to);
-        X::store_pair([c, d], to + 2 * X::Lane::LANES * size_of::<X>());
-    }
+unsafe fn store<S: Level, X: Paired>(value: Value<S, X::Lane>, to: Address) {
+    each_pair::<S, _>(
+        #[inline(always)]
+        // SAFETY: the caller vouches for a block.
+        |pair| unsafe { X::store_pair(value[pair], to + pair * X::PAIR_BYTES) },
+    );
 }
 
 /// A float that is moved two lines at a time, in whatever order is fastest.
 trait Paired: Stored<Lane: Real> {
+    const PAIR_BYTES: usize = 2 * Self::Lane::LANES * size_of::<Self>();
+
     unsafe fn load_pair<S: Level>(simd: S, from: Address) -> [Line<S, Self::Lane>; 2];
     unsafe fn store_pair<S: Level>(pair: [Line<S, Self::Lane>; 2], to: Address);
 
@@ -239,12 +267,12 @@ impl<H: Half> Paired for H {
 
     #[inline(always)]
     fn round<S: Level>(value: Value<S, f32>) -> Value<S, f32> {
-        let mut narrow = [H::default(); 2 * CHUNK];
+        let mut narrow = [H::default(); LEAST_LEN];
         let narrow = Address::of(narrow.as_mut_ptr());
-        // SAFETY: a block is two chunks.
+        // SAFETY: a block is no longer.
         unsafe {
             store::<_, H>(value, narrow);
-            load::<_, H>(value[0].simd(), narrow, CHUNK * size_of::<H>())
+            load::<_, H>(value[0][0].simd(), narrow, usize::MAX)
         }
     }
 }

@@ -36,6 +36,11 @@ pub fn can_compress() -> bool {
     level_name() != c"sse2"
 }
 
+/// [`Level::WIDE`] of the selected level.
+pub fn is_wide() -> bool {
+    level() == 2
+}
+
 pub fn level_name() -> &'static CStr {
     NAMES[usize::from(level())]
 }
@@ -116,7 +121,10 @@ impl<M: Mode> Mode for Coarse<M> {
 }
 
 /// A SIMD level that we compile for.
-pub trait Level: fearless_simd::Simd + Mode {}
+pub trait Level: fearless_simd::Simd + Mode {
+    /// Whether a register holds a whole line. There are then 32 of them.
+    const WIDE: bool = size_of::<Self::u8s>() == super::line::LINE;
+}
 
 impl<S: fearless_simd::Simd + Mode> Level for S {}
 

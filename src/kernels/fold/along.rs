@@ -74,17 +74,24 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Along<'_, S, X> {
     #[inline(always)]
     fn first(&self, test: impl Fn(Item<S, X::Lane>) -> Lines<S, X>) -> Option<Positions<S, X>> {
         let (Self(cursor), lanes) = (self, X::Lane::LANES);
-        let last = self.len().checked_sub(16 * lanes)? + 15 * lanes;
-        let mut index = 0;
-        loop {
-            let hits = test(self.item(index, true, cursor.position(0)));
-            if hits.any() || index == last {
-                return Some(
-                    cursor.position(cursor.block.position + (index + hits.first()?) * cursor.block.position_step),
-                );
-            }
-            index = last.min(index + lanes);
+        let (mut index, last) = (0, self.len().checked_sub(16 * lanes)? + 14 * lanes);
+        let hits = std::convert::identity(
+            #[inline(always)]
+            |index: usize| {
+                // SAFETY: the whole line belongs to the run.
+                let x = unsafe { X::load(cursor.simd, cursor.x + (cursor.rows.start + index) * size_of::<X>()) };
+                test(Item { x, y: x, position: cursor.position(0) })
+            },
+        );
+        while index < last && !(hits(index) | hits(index + lanes)).any() {
+            index += 2 * lanes;
         }
+        let index = index.min(last);
+        let found = match hits(index).first() {
+            Some(lane) => index + lane,
+            None => index + lanes + hits(index + lanes).first()?,
+        };
+        Some(cursor.position(cursor.block.position + found * cursor.block.position_step))
     }
 
     #[inline(always)]

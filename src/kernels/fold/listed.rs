@@ -65,7 +65,7 @@ unsafe fn accumulate_at<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach>(s
     let halves = Kernel::<S, A, X, R, false> { simd, listing, reach, types };
     // SAFETY: passed on from the caller.
     let doubt = unsafe {
-        match const { size_of::<S::u8s>() == LINE } {
+        match S::WIDE {
             false => halves.in_passes(),
             true if listing.lanes <= X::Lane::LANES / 2 => halves.segments::<1>(),
             true if listing.lanes < X::Lane::LANES => halves.segments::<2>(),
@@ -149,7 +149,9 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach, const WHOLE: bool> K
                 // SAFETY: passed on from the caller.
                 unsafe {
                     let totals = match readable {
-                        Some(readable) if N == 1 && !WHOLE && !A::WEIGHTED => [self.by_groups(rows.clone(), readable); N],
+                        Some(readable) if N == 1 && !WHOLE && !A::WEIGHTED => {
+                            [self.by_groups(rows.clone(), readable); N]
+                        }
                         _ => self.row_by_row::<N>(rows.clone(), pass),
                     };
                     for (index, total) in totals.into_iter().enumerate() {
