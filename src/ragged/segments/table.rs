@@ -20,9 +20,10 @@ use crate::ragged::integers::{BATCH, Integers};
 use crate::ragged::lengths::Lengths;
 use crate::ragged::rows::Rows;
 
-/// About how far ahead picked rows are prefetched, and the most rows that this comes to.
-const PREFETCH_BYTES: usize = 6 << 10;
-const MAX_AHEAD: usize = 24;
+/// About how far ahead picked rows are prefetched from a cache and from memory, and the most rows that this comes to.
+const NEAR_PREFETCH_BYTES: usize = 4 << 10;
+const FAR_PREFETCH_BYTES: usize = 14 << 10;
+const MAX_AHEAD: usize = 48;
 /// The most rows that are picked at once.
 const PICKED_ROWS: usize = BATCH - 2 * MAX_AHEAD;
 
@@ -258,8 +259,12 @@ impl<'a> Table<'a> {
     /// How many picked rows ahead to prefetch. For a narrow row that is as much work as reading it, so it pays only if
     /// they are far away.
     fn picks_ahead(&self, lanes: usize) -> usize {
-        let rows = PREFETCH_BYTES / (lanes * self.reducer.input.size() + 4 * LINE);
-        if self.is_far() || !self.is_narrow(lanes) { rows.clamp(2, MAX_AHEAD) } else { 0 }
+        let bytes = match self.is_far() {
+            true => FAR_PREFETCH_BYTES,
+            false if self.is_narrow(lanes) => return 0,
+            false => NEAR_PREFETCH_BYTES,
+        };
+        (bytes / (lanes * self.reducer.input.size() + 4 * LINE)).clamp(2, MAX_AHEAD)
     }
 
     /// Copies rows into a tile as the kernels' dtype. They keep their numbers, so the result starts before the tile.
