@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from . import reference
@@ -18,6 +18,8 @@ from .task import Task
 OURS = ("ndexec", "unfused")
 HOPELESS_FACTOR = 4
 CALL_OVERHEAD_SECONDS = 200e-6
+REMATCHES = 2
+"""Further turns for ndexec and the fastest peer, as a shared machine slows single turns."""
 
 
 @dataclass(frozen=True)
@@ -56,19 +58,19 @@ class Bench:
         earlier = self._reusable(row)
         if earlier:
             result.seconds, result.reused = earlier.peers, True
-        for name in self._contenders(row):
-            if self._hopeless(row, name):
-                continue
+        contenders = [name for name in self._contenders(row) if not self._hopeless(row, name)]
+        for name in self._turns(contenders, result):
             if task.in_place and result.seconds:  # The last contender has changed the input.
                 task = row.task(self._arena, self._plan.seed)
             is_peer = name in row.case.peers and name not in BESIDE
             to_beat = min(result.peers.values(), default=math.inf) if is_peer else math.inf
             try:
                 ways = self._processes[name].ask("prepare", task)
-                if self._is_checked(row, task, name):
+                if name not in result.seconds and self._is_checked(row, task, name):
                     self._check(task, name, ways)
                 if ways:
-                    result.seconds[name] = self._processes[name].ask("time", to_beat)
+                    seconds = self._processes[name].ask("time", to_beat)
+                    result.seconds[name] = min(seconds, result.seconds.get(name, math.inf))
             except ContenderError as error:
                 if name in OURS:
                     result.error = result.error or f"{name}: {error}"
@@ -78,6 +80,13 @@ class Bench:
             result.error = result.error or "no peer ran"
         self._saved.rows[row.name] = result
         return result
+
+    @staticmethod
+    def _turns(contenders: list[str], result: Result) -> Iterator[str]:
+        yield from contenders
+        if result.peers and not result.error:
+            finalists = [name for name in contenders if name in (*OURS, result.rival)]
+            yield from finalists * REMATCHES
 
     def _reusable(self, row: Row) -> Result | None:
         earlier = self._saved.rows.get(row.name)

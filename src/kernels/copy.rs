@@ -27,17 +27,21 @@ pub unsafe fn bytes(from: Address, to: Address, count: usize) {
 /// How far [`generously`] may run over.
 pub const EXCESS: usize = 64;
 
-/// Copies `count` bytes, and up to `EXCESS` more.
+/// Copies `count` bytes, and up to `EXCESS` more. All counts up to `usual`, which is at most `EXCESS`, take the same
+/// branch.
 ///
 /// # Safety
 /// As [`bytes`], for that many.
 #[inline(always)]
-pub unsafe fn generously(from: Address, to: Address, count: usize) {
+pub unsafe fn generously(from: Address, to: Address, count: usize, usual: usize) {
+    let most = count.max(usual);
     // SAFETY: passed on from the caller.
     unsafe {
-        match count {
+        match most {
             0 => {}
-            1..=EXCESS => bytes(from, to, EXCESS),
+            1..=16 => bytes(from, to, 16),
+            17..=32 => bytes(from, to, 32),
+            33..=EXCESS => bytes(from, to, EXCESS),
             _ if count <= 2 * EXCESS => bytes(from, to, 2 * EXCESS),
             _ => bytes(from, to, count),
         }

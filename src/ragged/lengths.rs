@@ -25,6 +25,11 @@ impl Place {
     pub fn after(self, length: usize) -> Self {
         Self { sequence: self.sequence + 1, row: self.row + length, empties: self.empties + usize::from(length == 0) }
     }
+
+    pub fn after_all(self, lengths: &[i64]) -> Self {
+        let (rows, _, empties) = scatter::totals(lengths);
+        Self { sequence: self.sequence + lengths.len(), row: self.row + rows as usize, empties: self.empties + empties }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -91,7 +96,13 @@ impl<'a> Lengths<'a> {
     #[inline(never)]
     pub fn seek(&self, target: usize, measure: impl Fn(Place) -> usize) -> Place {
         let mut place = self.checkpoints[self.checkpoints.partition_point(|&place| measure(place) <= target) - 1];
-        self.values.with(place.sequence..self.values.len().min(place.sequence + SPACING), |lengths: &[i64]| {
+        self.values.with(place.sequence..self.values.len().min(place.sequence + SPACING), |mut lengths: &[i64]| {
+            while let Some((many, rest)) = lengths.split_at_checked(SPACING / 8)
+                && let next = place.after_all(many)
+                && measure(next) <= target
+            {
+                (place, lengths) = (next, rest);
+            }
             for &length in lengths {
                 let next = place.after(length as usize);
                 if measure(next) > target {

@@ -64,8 +64,7 @@ impl Edit {
         let new_lengths =
             new_lengths.map(|view| self.check_fit(&lengths, view).and(Linear::new(view, arena))).transpose()?;
         if z.len > 0 {
-            // An empty sequence gets padding wherever any does.
-            let [before, _, _, after] = if let Self::Remove(_) = self { [0; 4] } else { self.pieces(0) };
+            let [before, after] = self.most_padding();
             let side = |row, count| if count == 0 { Ok(Padding::NONE) } else { Padding::new(row, &rows, arena) };
             let padding = [side(padding[0], before)?, side(padding[1], after)?];
             let splice = Splice {

@@ -32,6 +32,25 @@ impl Edit {
         }
     }
 
+    /// The most rows of padding before and after a sequence.
+    pub fn most_padding(self) -> [usize; 2] {
+        match self {
+            Self::Add(widths) => widths,
+            Self::Remove(_) => [0; 2],
+            Self::FillEmpty => [1, 0],
+        }
+    }
+
+    /// Has `visit` compiled for each kind of edit.
+    #[inline(always)]
+    fn as_constant<R>(self, visit: impl FnOnce(Self) -> R) -> R {
+        match self {
+            Self::Add(widths) => visit(Self::Add(widths)),
+            Self::Remove(widths) => visit(Self::Remove(widths)),
+            Self::FillEmpty => visit(Self::FillEmpty),
+        }
+    }
+
     /// The row of z at which a sequence starts. Saturates where the result would be too large anyway.
     #[inline(always)]
     pub fn output_row(self, place: Place) -> usize {
@@ -93,8 +112,9 @@ impl Splice<'_> {
         let mut place = self.lengths.seek(range.start, |place| self.edit.output_row(place));
         self.lengths.walk(place.sequence, |mut lengths| {
             loop {
-                lengths = self.write_short(lengths, &mut place, &range);
-                let [length, rest @ ..] = lengths else { return true };
+                let (short, others) = lengths.split_at(self.write_short(lengths, place, &range));
+                place = place.after_all(short);
+                let [length, rest @ ..] = others else { return true };
                 if self.edit.output_row(place) >= range.end {
                     return false;
                 }
@@ -104,37 +124,37 @@ impl Splice<'_> {
         });
     }
 
-    /// Writes the sequences that lie well inside the range, and returns the others. Copies are rounded up to whole
-    /// lines, the excess being overwritten by the next, so that a short sequence costs no unpredictable branch.
-    fn write_short<'l>(&self, mut lengths: &'l [i64], place: &mut Place, range: &Range<usize>) -> &'l [i64] {
-        let (size, first_row) = (self.width * self.z.dtype.size(), self.edit.output_row(*place));
-        let (Some(x), Some(z), true) = (self.x.plain_at(0), self.z.dense_at(0), range.contains(&first_row)) else {
-            return lengths;
-        };
+    /// Writes the first sequences, for as long as they lie well inside the range, and counts them. Copies are rounded
+    /// up, the excess being overwritten by the next, so that a short sequence costs no unpredictable branch.
+    fn write_short(&self, lengths: &[i64], place: Place, range: &Range<usize>) -> usize {
+        let (size, first_row) = (self.width * self.z.dtype.size(), self.edit.output_row(place));
+        let (edit, [start, end], [most_before, most_after]) = (self.edit, self.padding, self.edit.most_padding());
+        let suits = range.contains(&first_row) && most_before <= start.count && most_after <= end.count;
+        let (Some(x), Some(z), true) = (self.x.plain_at(0), self.z.dense_at(0), suits) else { return 0 };
         let (x_end, z_end) = (x + self.x.len * self.x.dtype.size(), z + range.end * size);
-        let (edit, [start, end], mut here, mut to) = (self.edit, self.padding, *place, z + first_row * size);
-        let (here, lengths) = dispatch!(|_| {
-            while let [length, rest @ ..] = lengths {
-                let [before, skipped, kept, after] = edit.pieces(*length as usize);
-                let from = x + (here.row + skipped) * size;
-                let roomy = to + (before + kept + after) * size + copy::EXCESS <= z_end
-                    && from + kept * size + copy::EXCESS <= x_end;
-                if !roomy || before > start.count || after > end.count {
-                    break;
-                }
-                // SAFETY: both arrays have room for the excess, in this thread's range, and so does the padding.
-                unsafe {
-                    for (from, rows) in [(start.rows, before), (from, kept), (end.rows, after)] {
-                        copy::generously(from, to, rows * size);
-                        to = to + rows * size;
+        let mean = self.lengths.end().row.div_ceil(self.lengths.values.len());
+        let usual = [most_before, 2 * mean, most_after].map(|rows| rows.saturating_mul(size).min(copy::EXCESS));
+        dispatch!(|_| edit.as_constant(
+            #[inline(always)]
+            |edit| {
+                let (mut from, mut to) = (x + place.row * size, z + first_row * size);
+                for (done, &length) in lengths.iter().enumerate() {
+                    let [before, skipped, kept, after] = edit.pieces(length as usize).map(|rows| rows * size);
+                    let (next_from, next_to) = (from + length as usize * size, to + before + kept + after);
+                    if next_to + copy::EXCESS > z_end || next_from + copy::EXCESS > x_end {
+                        return done;
                     }
+                    // SAFETY: both arrays have room for the excess, in this thread's range, and so does the padding.
+                    unsafe {
+                        copy::generously(start.rows, to, before, usual[0]);
+                        copy::generously(from + skipped, to + before, kept, usual[1]);
+                        copy::generously(end.rows, to + before + kept, after, usual[2]);
+                    }
+                    (from, to) = (next_from, next_to);
                 }
-                (here, lengths) = (here.after(*length as usize), rest);
+                lengths.len()
             }
-            (here, lengths)
-        });
-        *place = here;
-        lengths
+        ))
     }
 
     /// Writes the part of one sequence that is in the range.
