@@ -9,11 +9,13 @@ use super::sink::Sink;
 use crate::array::{Address, Arena, Axes, View};
 use crate::error::Result;
 use crate::kernels::bypass::{self, Run};
-use crate::kernels::{cast, strided};
+use crate::kernels::line::LINE;
+use crate::kernels::{cast, simd, strided};
 
 /// Rows of a transposed operand that a window takes at once, so that each of its cache lines is used up.
 const TRANSPOSED_BYTES: usize = 128;
 /// Or as few as can be transposed, if its lines stay cached anyway. The other arrays then have long runs.
+/// With AVX-512, and from memory, one whole line is faster.
 const SQUARE_BYTES: usize = 16;
 
 /// Bytes in a window when nothing passes through a tile.
@@ -61,6 +63,8 @@ impl<'a> Map<'a> {
         let transposed = inputs().find_map(|view| transposed_loop(view, loops));
         let reserved = if stages.is_empty() || inputs().any(|view| !lines_outlast_a_row(view, loops)) {
             TRANSPOSED_BYTES
+        } else if simd::is_wide() || inputs().any(nest::is_far) {
+            LINE
         } else {
             SQUARE_BYTES
         };
@@ -157,7 +161,8 @@ fn strided_kernel(x: &View, stages: &[Stage], z: &View, loops: &[Loop], may_bypa
     let (size, y) = (x.dtype.size(), stage.operand.map_or(x, |y| &y.view));
     let has_gaps = |view: &View| view.step(inner.axis).unsigned_abs() > size;
     let is_float = x.dtype.is_float();
-    let gathers = size == 8 && (has_gaps(x) || (is_float && has_gaps(y)));
+    // Packing prefetches, which gathering does not.
+    let gathers = size == 8 && !nest::is_far(x) && (has_gaps(x) || (is_float && has_gaps(y)));
     let steps = [x, y].map(|view| view.step(inner.axis));
     let by_row = is_float && !may_bypass && y.len > 1 && steps.contains(&0) && steps.contains(&(size as isize));
     let reads_well = |view: &View| {

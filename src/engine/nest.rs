@@ -9,6 +9,10 @@ use crate::kernels::copy::{self, Axis};
 /// An array of this size is probably in a cache.
 pub const NEAR_BYTES: usize = 4 << 20;
 
+pub fn is_far(view: &View) -> bool {
+    view.span().end.value().wrapping_sub(view.span().start.value()) > NEAR_BYTES
+}
+
 /// One or more axes that every operand steps through evenly.
 #[derive(Clone, Copy)]
 pub struct Loop {
@@ -186,7 +190,7 @@ impl<'a> Walk<'a> {
             packed,
             constant,
             advance,
-            is_far: view.span().end.value().wrapping_sub(view.span().start.value()) > NEAR_BYTES,
+            is_far: is_far(view),
         })
     }
 }

@@ -1,14 +1,14 @@
-//! Sorting in place, NaN last. Elements become unsigned keys of their width, which the standard library sorts fastest.
-
-use num_traits::{AsPrimitive, PrimInt};
+//! Sorting in place, NaN last. Elements become signed keys of their width, and turn back afterwards.
 
 use super::linear::Linear;
 use super::pool;
 use crate::array::{Address, Arena, Axes, DType, View};
 use crate::error::Result;
+use crate::kernels::simd::dispatch;
+use crate::kernels::sort::{self, Key};
 
 /// Sorting an element takes about as long as streaming this many bytes.
-const WORK_PER_ELEMENT: usize = 256;
+const WORK_PER_ELEMENT: usize = 128;
 
 /// Sorts each TAD of x along `axes`, in logical order.
 pub fn sort(x: &View, axes: Axes, descending: bool, arena: &Arena) -> Result {
@@ -20,7 +20,7 @@ pub fn sort(x: &View, axes: Axes, descending: bool, arena: &Arena) -> Result {
     let share = count.div_ceil(pool::threads_for(work));
     let buffer_bytes = if tads.dense_at(0).is_some() { 0 } else { len * x.dtype.size() };
     let buffers = arena.try_slice(count.div_ceil(share), |_| arena.bytes(buffer_bytes))?;
-    let sort_run = [sort_run::<u8>, sort_run::<u16>, sort_run::<u32>, sort_run::<u64>][x.dtype.size().ilog2() as usize];
+    let sort_run = [sort_run::<i8>, sort_run::<i16>, sort_run::<i32>, sort_run::<i64>][x.dtype.size().ilog2() as usize];
     pool::for_each(buffers.len(), work, |task| {
         for start in (task * share..count.min((task + 1) * share)).map(|tad| tad * len) {
             // SAFETY: the TAD belongs to this task, and is sorted in place or in the task's buffer.
@@ -34,17 +34,13 @@ pub fn sort(x: &View, axes: Axes, descending: bool, arena: &Arena) -> Result {
     Ok(())
 }
 
-unsafe fn sort_run<K: PrimInt + Send + 'static>(run: Address, len: usize, dtype: DType, descending: bool, work: usize)
-where
-    u64: AsPrimitive<K>,
-{
+unsafe fn sort_run<K: Key>(run: Address, len: usize, dtype: DType, descending: bool, work: usize) {
     // SAFETY: the caller lends `len` elements of this width.
     let mut keys = unsafe { std::slice::from_raw_parts_mut(run.cast::<K>(), len) };
-    let (none, all) = (K::zero(), K::max_value());
-    let (magnitude, sign) = (all >> 1, !(all >> 1));
-    if let Some(infinity) = dtype.infinity_bits().map(AsPrimitive::as_) {
-        let mut numbers = len;
-        if keys.iter().fold(false, |found, &bits| found | (bits & magnitude > infinity)) {
+    let (none, sign, magnitude) = (K::zero(), K::LOWEST, K::HIGHEST);
+    if let Some(infinity) = dtype.infinity_bits().map(|bits| K::from_i64(bits as i64)) {
+        let (mut numbers, all) = (len, &*keys);
+        if dispatch!(|_| all.iter().fold(false, |found, &bits| found | (bits & magnitude > infinity))) {
             for index in (0..len).rev() {
                 if keys[index] & magnitude > infinity {
                     numbers -= 1;
@@ -54,22 +50,34 @@ where
         }
         keys = &mut keys[..numbers];
     }
-    // Negative floats order backwards, and anything signed needs its sign flipped.
+    // Negative floats order backwards, and anything unsigned needs its top bit flipped.
     let if_negative = if dtype.is_float() { magnitude } else { none };
     let always =
-        if dtype.is_float() || dtype.is_signed_integer() { sign } else { none } ^ if descending { all } else { none };
-    let unfold = |bits: K| bits ^ if bits & sign == none { none } else { if_negative };
-    keys.iter_mut().for_each(|key| *key = unfold(*key) ^ always);
+        if dtype.is_float() || dtype.is_signed_integer() { none } else { sign } ^ if descending { !none } else { none };
+    recode(keys, [none, if_negative, always]);
     sort_between(pool::threads_for(work), keys);
-    keys.iter_mut().for_each(|key| *key = unfold(*key ^ always));
+    recode(keys, [always, if_negative, none]);
 }
 
-/// Splits the keys at their median, so that both halves can be sorted at once.
-fn sort_between<K: Ord + Send>(threads: usize, keys: &mut [K]) {
-    if threads < 2 || keys.len() < 1 << 13 {
-        return keys.sort_unstable();
+/// Flips three sets of bits in turn.
+fn recode<K: Key>(keys: &mut [K], flips @ [first, if_negative, last]: [K; 3]) {
+    if flips != [K::zero(); 3] {
+        dispatch!(|_| for key in keys {
+            let bits = *key ^ first;
+            *key = bits ^ if bits < K::zero() { if_negative } else { K::zero() } ^ last;
+        });
     }
-    let work = keys.len().saturating_mul(WORK_PER_ELEMENT);
-    let (low, _, high) = keys.select_nth_unstable(keys.len() / 2);
-    pool::for_each_mut(&mut [low, high], work, |half| sort_between(threads / 2, half));
+}
+
+/// Splits the keys near their median, so that both sides can be sorted at once.
+fn sort_between<K: Key>(threads: usize, keys: &mut [K]) {
+    const SAMPLES: usize = 255;
+    if threads < 2 || keys.len() < 1 << 13 {
+        return sort::sort(keys);
+    }
+    let mut samples: [K; SAMPLES] = std::array::from_fn(|index| keys[keys.len() / SAMPLES * index]);
+    sort::sort(&mut samples);
+    let (below, work) = (sort::split(keys, samples[SAMPLES / 2]), keys.len().saturating_mul(WORK_PER_ELEMENT));
+    let (low, high) = keys.split_at_mut(below);
+    pool::for_each_mut(&mut [low, high], work, |side| sort_between(threads.div_ceil(2), side));
 }

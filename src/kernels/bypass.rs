@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::copy;
 use super::line::LINE;
 use super::sequence::LEAST_LEN;
-use super::simd::{Level, dispatch, level_name, prefetch};
+use super::simd::{Level, dispatch, has_long_vectors, prefetch};
 use crate::array::Address;
 
 /// Bytes that are computed and then stored. They are few, so that reading and writing overlap.
@@ -18,7 +18,7 @@ struct Piece([u8; PIECE]);
 
 /// Whether an output of this size gains. It must exceed a last-level cache, and we have such stores only in AVX.
 pub fn pays(bytes: usize) -> bool {
-    bytes >= 32 << 20 && level_name().to_bytes().starts_with(b"avx")
+    bytes >= 32 << 20 && has_long_vectors()
 }
 
 /// A contiguous run of elements of `size` bytes.

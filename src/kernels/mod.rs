@@ -13,6 +13,7 @@ mod params;
 pub mod scatter;
 pub mod sequence;
 pub mod simd;
+pub mod sort;
 pub mod strided;
 mod transpose;
 pub mod truth;

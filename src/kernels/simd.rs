@@ -36,6 +36,11 @@ pub fn can_compress() -> bool {
     level_name() != c"sse2"
 }
 
+/// Whether a register holds half a line or more.
+pub fn has_long_vectors() -> bool {
+    level() >= 1
+}
+
 /// [`Level::WIDE`] of the selected level.
 pub fn is_wide() -> bool {
     level() == 2
@@ -168,4 +173,16 @@ pub fn prefetch(address: Address) {
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address.value(), options(nostack, preserves_flags, readonly));
     }
+}
+
+/// As [`prefetch`], for a line that would only be evicted from the first cache before its use.
+#[inline(always)]
+pub fn prefetch_for_later(address: Address) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults and changes no memory.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    prefetch(address);
 }

@@ -4,8 +4,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x32, u16x8, u32x4, u64x2};
 
 use super::copy::{Axis, elements};
-use super::simd::dispatch;
+use super::line::LINE;
+use super::simd::{dispatch, prefetch_for_later};
 use crate::array::Address;
+
+/// A plane that spans this much is probably a small part of an array that is not in a cache.
+const FAR_BYTES: usize = 2 << 20;
 
 /// Copies a plane whose `columns` axis is contiguous in the source and whose `rows` axis is contiguous in the
 /// destination.
@@ -66,6 +70,8 @@ unsafe fn squares<S: Simd, T: Copy, const N: usize>(simd: S, columns: Axis, rows
         _ => 0,
     };
     let covered = if covered < 2 * N { 0 } else { covered };
+    // Hardware cannot follow so many rows, each of which is read a line or two at a time.
+    let is_far = rows.from.unsigned_abs().saturating_mul(rows.count) >= FAR_BYTES;
     let mut next_column = 0;
     while covered > 0 && next_column < columns.count {
         let column = next_column.min(columns.count - stored);
@@ -73,6 +79,9 @@ unsafe fn squares<S: Simd, T: Copy, const N: usize>(simd: S, columns: Axis, rows
         while next_row < covered {
             let row = next_row.min(covered - 2 * N);
             let (from, to) = (from.step(row, rows.from) + column * size, to.step(column, columns.to) + row * size);
+            if is_far && (next_column * size).is_multiple_of(LINE) {
+                (0..2 * N).for_each(|more| prefetch_for_later(from.step(more, rows.from) + 3 * LINE));
+            }
             // SAFETY: both squares lie in the plane's span, and the stored columns belong to the destination.
             unsafe {
                 match stored == N {

@@ -40,6 +40,38 @@ fn large_arrays() {
     });
 }
 
+/// The keys are `key(index, len)`, which is cut to the dtype's width.
+fn check_keys(dtype: Dtype, len: usize, fence: Fence, mut key: impl FnMut(u64, u64) -> u64) {
+    let values: Vec<Num> = (0..len as u64).map(|index| dtype.decode(key(index, len as u64))).collect();
+    let x = Array::strided(dtype, &[len], &[1], fence).holding(values.iter().copied());
+    ndx!(ndx_execSort(A(x), false)).unwrap();
+    x.assert_is(sorted(values, false));
+}
+
+#[test]
+fn every_length_up_to_two_networks_stays_inside_its_array() {
+    cases_of(pairs([U32, U64], [Fence::Before, Fence::After]), 1, |r, &(dtype, fence)| {
+        (0..600).for_each(|len| check_keys(dtype, len, fence, |_, _| r.bits()));
+    });
+}
+
+#[test]
+fn orders_that_give_poor_pivots() {
+    let orders: [fn(u64, u64) -> u64; 8] = [
+        |index, _| index,
+        |index, len| len - index,
+        |index, len| index.min(len - index),
+        |index, len| index % (len / 9),
+        |index, len| if index % (len / 9) == len / 18 { 0 } else { index },
+        |index, _| [0, u64::MAX, 1, u64::MAX - 1][(index * index / 3 % 4) as usize],
+        |index, _| u64::from(index % 100 == 0),
+        |_, _| u64::MAX,
+    ];
+    cases_of(pairs([U16, U32, U64], [300, 40_000]), 1, |_, &(dtype, len)| {
+        orders.iter().for_each(|order| check_keys(dtype, len, Fence::After, order));
+    });
+}
+
 #[test]
 fn a_whole_f_order_matrix_sorts_in_logical_order() {
     let x = vector(F32, &[5, 3, 1, 4, 2, 0]).view(0, &[2, 3], &[1, 2]);
