@@ -1,12 +1,14 @@
 //! Loops over ids: range checks, counts, run boundaries, and dealing rows out by id.
 
+use std::mem::MaybeUninit;
+
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x16, i64x8, u8x64, u16x8};
+use fearless_simd::{i32x16, i64x8, mask16x32, u8x64, u16x8, u16x32};
 use num_traits::AsPrimitive;
 
 use super::copy::with_mover;
-use super::line::{LINE, Lane};
-use super::simd::{dispatch, prefetch};
+use super::line::{HALF, LINE, Lane};
+use super::simd::{Level, dispatch, prefetch};
 use crate::array::Address;
 
 /// Ids that are read before any of their stores is made. A load that follows a store whose address is still unknown
@@ -93,7 +95,7 @@ pub fn changes<T: Lane>(ids: &[T], found: &mut [u16]) -> usize {
         let (mut count, mut start) = (0, 1);
         while let Some(window) = ids.get(start - 1..).and_then(<[T]>::first_chunk::<{ COMPARED + 1 }>) {
             if window[0] != window[COMPARED] {
-                let (mut differing, places) = (u64::MAX, &mut found[count..count + COMPARED + 8]);
+                let (mut differing, places) = (u64::MAX, &mut found[count..count + COMPARED]);
                 for at in (0..COMPARED).step_by(T::LANES) {
                     let load = std::convert::identity(
                         #[inline(always)]
@@ -101,14 +103,7 @@ pub fn changes<T: Lane>(ids: &[T], found: &mut [u16]) -> usize {
                     );
                     differing ^= load(at).simd_eq(load(at + 1)).to_bitmask() << at;
                 }
-                // Writing eight for each byte costs less than a loop whose length cannot be predicted.
-                let (mut first, mut written) = (u16x8::splat(simd, start as u16), 0);
-                for byte in differing.to_le_bytes() {
-                    (u16x8::load_array_ref(simd, &SET_BITS[usize::from(byte)]) + first)
-                        .store_slice(&mut places[written..written + 8]);
-                    (first, written) = (first + 8, written + byte.count_ones() as usize);
-                }
-                count += written;
+                count += list_bits(simd, differing, start as u16, places);
             }
             start += COMPARED;
         }
@@ -118,6 +113,33 @@ pub fn changes<T: Lane>(ids: &[T], found: &mut [u16]) -> usize {
         }
         count
     })
+}
+
+/// Writes the positions of the set bits, counted from `first`, and returns how many there are. Writing whole vectors of
+/// them costs less than a loop whose length cannot be predicted.
+#[inline(always)]
+fn list_bits<S: Level>(simd: S, bits: u64, first: u16, places: &mut [u16]) -> usize {
+    let mut written = 0;
+    if S::WIDE {
+        let ramp = u16x32::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| lane as u16,
+        );
+        for (half, first) in [(bits as u32, first), ((bits >> 32) as u32, first + 32)] {
+            (ramp + first)
+                .compress(mask16x32::from_bitmask(simd, half.into()))
+                .store_slice(&mut places[written..][..32]);
+            written += half.count_ones() as usize;
+        }
+        return written;
+    }
+    let mut first = u16x8::splat(simd, first);
+    for byte in bits.to_le_bytes() {
+        (u16x8::load_array_ref(simd, &SET_BITS[usize::from(byte)]) + first).store_slice(&mut places[written..][..8]);
+        (first, written) = (first + 8, written + byte.count_ones() as usize);
+    }
+    written
 }
 
 /// Adds each id's occurrences to `counts`, which has a place for every one of them.
@@ -220,19 +242,32 @@ pub unsafe fn place<I: AsPrimitive<usize>>(
     table: Address,
     wanted: std::ops::Range<usize>,
 ) {
-    let mut sink = [0u8; 32];
+    let (mut sink, mut targets) = ([0u8; HALF], [MaybeUninit::uninit(); 256]);
     let (sink, count) = (Address::of(sink.as_mut_ptr()), wanted.len());
-    // SAFETY: passed on from the caller, and the sink holds the short rows that go there.
+    for (first, indices) in (0..).step_by(targets.len()).zip(indices.chunks(targets.len())) {
+        let targets = &mut targets[..indices.len()];
+        let listed = &mut *targets;
+        dispatch!(|_| for (target, index) in listed.iter_mut().zip(indices) {
+            let is_wanted = index.as_().wrapping_sub(wanted.start) < count;
+            target.write(if is_wanted { table + index.as_().wrapping_mul(size) } else { sink });
+        });
+        // SAFETY: the targets were just written, and the rest is passed on from the caller.
+        unsafe { send(rows + first * size, size, targets.assume_init_ref(), sink) };
+    }
+}
+
+/// Copies each row to its target. That may be the `sink`, which holds half a line.
+unsafe fn send(rows: Address, size: usize, targets: &[Address], sink: Address) {
+    // SAFETY: passed on from the caller.
     dispatch!(|_| unsafe {
         with_mover!(size, |mover| {
             for_each_id(
-                indices,
+                targets,
                 #[inline(always)]
-                |row, index| {
-                    let (hit, to) = (index.as_().wrapping_sub(wanted.start) < count, table + index.as_() * size);
+                |row, to| {
                     // Copying a short row to nowhere is cheaper than a branch that cannot be predicted.
-                    if size <= 32 || hit {
-                        mover(rows + row * size, std::hint::select_unpredictable(hit, to, sink));
+                    if size <= HALF || to != sink {
+                        mover(rows + row * size, to);
                     }
                 },
             );

@@ -34,6 +34,10 @@ impl<'a> Integers<'a> {
         self.view.len
     }
 
+    pub fn batch(&self, index: usize) -> Range<usize> {
+        index * BATCH..self.len().min((index + 1) * BATCH)
+    }
+
     /// Whether an i32 holds any value of the dtype. Reading them as such is twice as fast.
     pub fn is_narrow(&self) -> bool {
         self.view.dtype == DType::I32 || self.view.dtype.size() < 4
@@ -85,14 +89,13 @@ impl<'a> Integers<'a> {
 
     /// The first batch that `is_bad`, looked for by all threads.
     pub fn find_batch(&self, is_bad: impl Fn(Range<usize>) -> bool + Sync) -> Option<Range<usize>> {
-        let batch = |index: usize| index * BATCH..self.len().min((index + 1) * BATCH);
         let first = AtomicUsize::new(usize::MAX);
         pool::for_each(self.len().div_ceil(BATCH), self.len().saturating_mul(self.view.dtype.size()), |index| {
-            if index < first.load(Relaxed) && is_bad(batch(index)) {
+            if index < first.load(Relaxed) && is_bad(self.batch(index)) {
                 first.fetch_min(index, Relaxed);
             }
         });
-        Some(first.into_inner()).filter(|&index| index != usize::MAX).map(batch)
+        Some(first.into_inner()).filter(|&index| index != usize::MAX).map(|index| self.batch(index))
     }
 
     /// Checks that every value is in `allowed`, and returns the greatest, or -1 if that is greater.

@@ -201,10 +201,10 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach, const WHOLE: bool> K
         unsafe {
             if rows.end.saturating_add(GROUP) <= readable {
                 while rows.end - rows.start > GROUP {
-                    total = A::Monoid::combine(total, self.masked_group(rows.start, GROUP));
+                    total = A::Monoid::combine(total, self.masked_group(rows.start, GROUP)).low_half();
                     rows.start += GROUP;
                 }
-                return A::Monoid::combine(total, self.masked_group(rows.start, rows.end - rows.start));
+                return A::Monoid::combine(total, self.masked_group(rows.start, rows.end - rows.start)).low_half();
             }
             for first in rows.clone().step_by(GROUP) {
                 total = A::Monoid::combine(total, self.checked_group(first, GROUP.min(rows.end - first)));
