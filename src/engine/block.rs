@@ -42,15 +42,16 @@ pub fn max_packed_rows(reducer: &Reducer, lanes: usize) -> usize {
 /// Where to prefetch while folding `rows` of x, which `is_far` if it comes from memory.
 #[inline(always)]
 pub fn prefetch_distance(reducer: &Reducer, x: &Source, rows: usize, is_far: bool) -> isize {
+    // From memory, a shorter distance gets in the way of the hardware's own prefetching.
+    let least = if is_far { 8 << 10 } else { 2 << 10 };
     if x.row == reducer.input.size() as isize {
-        // Along runs. From memory, a shorter distance gets in the way of the hardware's own prefetching.
-        return if is_far { 8 << 10 } else { 2 << 10 };
+        return least;
     }
     // Across rows, hardware follows only a few wide ones that are swept several lines abreast. Other blocks ask for the
     // next block, unless that is in a cache already and would only be evicted from L1 again.
     let (block, is_followed) =
         (x.row.wrapping_mul(rows as isize), reducer.planes == 1 && x.row > WIDE_ROW_BYTES as isize);
-    if block.unsigned_abs() <= CACHED_BYTES || (is_far && !is_followed) { block.max(2 << 10) } else { 256 }
+    if block.unsigned_abs() <= CACHED_BYTES || (is_far && !is_followed) { block.max(least) } else { 256 }
 }
 
 /// Folds a block into `groups * lanes` states.
@@ -105,7 +106,7 @@ unsafe fn fold_transposed(reducer: &Reducer, block: &Block, states: States) {
         let (x, y) = (transpose(block.x, tile), if paired { transpose(block.y, tile + room) } else { Source::NONE });
         // A kernel that takes long enough over the tile prefetches as much of the groups that follow.
         let next = block.x.start.step(first + lanes, block.x.group);
-        let ahead = if reducer.planes > 1 { next.value().wrapping_sub(tile.value()) as isize } else { 0 };
+        let ahead = if reducer.planes > 1 || size >= 4 { next.value().wrapping_sub(tile.value()) as isize } else { 0 };
         // SAFETY: the tile now holds the block, and the states are those of its groups.
         unsafe {
             (reducer.across)(&Block { x, y, groups: 1, lanes, ahead, ..*block }, states.skip(first * reducer.lane_size))

@@ -127,8 +127,15 @@ pub struct Chain<'a> {
 }
 
 impl<'a> Chain<'a> {
-    /// For [`Tiles`] with this many for operands.
-    pub fn new(stages: &'a [Stage<'a>], loops: &[Loop], slots: Slots, tiles: usize, arena: &'a Arena) -> Result<Self> {
+    /// For [`Tiles`] with this many for operands, and a first value that is loaded from x if there is one.
+    pub fn new(
+        x: Option<&Walk>,
+        stages: &'a [Stage<'a>],
+        loops: &[Loop],
+        slots: Slots,
+        tiles: usize,
+        arena: &'a Arena,
+    ) -> Result<Self> {
         let feeds = arena.try_slice(stages.len(), |index| {
             let walk = stages[index].operand.map(|y| Walk::new(&y.view, loops, slots, arena)).transpose()?;
             Ok(Feed { walk, tile: 0, links: 0 })
@@ -139,8 +146,8 @@ impl<'a> Chain<'a> {
                 let pair = stages[index + ahead].operand.zip(feeds[index + ahead].walk);
                 pair.is_some_and(|(y, walk)| !walk.constant && (!walk.packed || y.cast.is_some()))
             };
-            // The last tile may hold x until the first sequence, whose operands start at tile 0, has read it.
-            let mut needed = 1;
+            // The last tile holds an x that recurs until the first sequence, whose operands start at tile 0, has read it.
+            let mut needed = usize::from(x.is_some_and(Walk::recurs));
             let have_tiles = |ahead: usize| {
                 needed += usize::from(is_tiled(ahead));
                 needed <= tiles
@@ -216,7 +223,7 @@ impl<const OPERANDS: usize> Tiles<OPERANDS> {
     pub unsafe fn load(&mut self, walk: &Walk, window: &Window) -> Address {
         // SAFETY: passed on from the caller.
         unsafe {
-            match walk.advance == Some(0) {
+            match walk.recurs() {
                 true => self.load_operand(None, walk, window, OPERANDS - 1),
                 false => pack(walk, window, self.value),
             }

@@ -92,7 +92,7 @@ impl<'a> Map<'a> {
         let bypasses = may_bypass && z.packed && !stages.is_empty() && strided.is_none();
         Ok(Self {
             x,
-            chain: Chain::new(stages, loops, slots, OPERAND_TILES, arena)?,
+            chain: Chain::new(Some(&x), stages, loops, slots, OPERAND_TILES, arena)?,
             z,
             loops,
             slots,

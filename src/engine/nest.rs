@@ -193,6 +193,11 @@ impl<'a> Walk<'a> {
             is_far: is_far(view),
         })
     }
+
+    /// Whether it has the same elements in window after window.
+    pub fn recurs(&self) -> bool {
+        self.advance == Some(0)
+    }
 }
 
 /// The elements of one array in a window.

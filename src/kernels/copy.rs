@@ -2,7 +2,8 @@
 
 use arrayvec::ArrayVec;
 
-use super::simd::dispatch;
+use super::line::{LINE, Lane};
+use super::simd::{Level, dispatch, prefetch};
 use super::transpose::transpose;
 use crate::array::{Address, MAX_RANK};
 
@@ -154,7 +155,7 @@ impl Plane {
         unsafe { copy[width.trailing_zeros() as usize](self, outer, inner, from, to) }
     }
 
-    unsafe fn copy_as<T: Copy>(self, outer: Axis, inner: Axis, from: Address, to: Address) {
+    unsafe fn copy_as<T: Lane>(self, outer: Axis, inner: Axis, from: Address, to: Address) {
         // SAFETY: passed on from the caller.
         unsafe {
             match self {
@@ -235,7 +236,7 @@ unsafe fn fill<T: Copy>(outer: Axis, len: usize, from: Address, to: Address) {
     })
 }
 
-pub(super) unsafe fn elements<T: Copy>(outer: Axis, inner: Axis, from: Address, to: Address) {
+pub(super) unsafe fn elements<T: Lane>(outer: Axis, inner: Axis, from: Address, to: Address) {
     /// With constant steps, the compiler turns the loop into whole loads and shuffles.
     #[inline(always)]
     unsafe fn walk<T: Copy>(outer: Axis, count: usize, steps: [isize; 2], from: Address, to: Address) {
@@ -247,15 +248,46 @@ pub(super) unsafe fn elements<T: Copy>(outer: Axis, inner: Axis, from: Address, 
             }
         }
     }
+    /// Packs every second or fourth element a line at a time, which leaves a place for prefetching. A row is longer
+    /// than a line, and its last line overlaps the one before.
+    #[inline(always)]
+    unsafe fn thin<S: Level, T: Lane, const STEP: usize>(
+        simd: S,
+        outer: Axis,
+        count: usize,
+        from: Address,
+        to: Address,
+    ) {
+        let evens = std::convert::identity(
+            #[inline(always)]
+            |from: Address| {
+                [0, LINE].into_iter().for_each(|offset| prefetch(from + offset + (4 << 10)));
+                // SAFETY: lines are read whole, gaps and all, only if an element of the row follows them.
+                unsafe { T::load(simd, from).evens(T::load(simd, from + LINE)) }
+            },
+        );
+        let last = count - 1;
+        for row in 0..outer.count {
+            let (from, to) = (from.step(row, outer.from), to.step(row, outer.to));
+            // SAFETY: the elements belong to the box.
+            unsafe {
+                for start in (0..last).step_by(T::LANES).map(|start| start.min(last - T::LANES) * size_of::<T>()) {
+                    let from = from + STEP * start;
+                    if STEP == 2 { evens(from) } else { evens(from).evens(evens(from + 2 * LINE)) }.store(to + start);
+                }
+                to.cast::<T>().add(last).write(from.cast::<T>().add(STEP * last).read());
+            }
+        }
+    }
     let (outer, inner) = if inner.count < outer.count.min(8) { (inner, outer) } else { (outer, inner) };
     let steps = [inner.from, inner.to].map(|stride| stride / size_of::<T>() as isize);
     // SAFETY: passed on from the caller.
-    dispatch!(|_| unsafe {
+    dispatch!(|simd| unsafe {
         match steps {
             [-1, 1] => walk::<T>(outer, inner.count, [-1, 1], from, to),
-            [2, 1] => walk::<T>(outer, inner.count, [2, 1], from, to),
+            [2, 1] if inner.count > T::LANES => thin::<_, T, 2>(simd, outer, inner.count, from, to),
             [3, 1] => walk::<T>(outer, inner.count, [3, 1], from, to),
-            [4, 1] => walk::<T>(outer, inner.count, [4, 1], from, to),
+            [4, 1] if inner.count > T::LANES => thin::<_, T, 4>(simd, outer, inner.count, from, to),
             _ => walk::<T>(outer, inner.count, steps, from, to),
         }
     })

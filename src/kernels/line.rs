@@ -247,6 +247,12 @@ impl<S: Simd, T: Lane> Line<S, T> {
         Self::of_bytes(self.0.split().0.combine(self.0.split().0))
     }
 
+    /// The even lanes of this line, and then those of the next.
+    #[inline(always)]
+    pub fn evens(self, next: Self) -> Self {
+        Self::of(self.vector().unzip_low(next.vector()))
+    }
+
     /// The same bits as other lanes.
     #[inline(always)]
     pub fn cast<U: Lane>(self) -> Line<S, U> {

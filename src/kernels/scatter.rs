@@ -94,6 +94,7 @@ pub fn changes<T: Lane>(ids: &[T], found: &mut [u16]) -> usize {
     dispatch!(|simd| {
         let (mut count, mut start) = (0, 1);
         while let Some(window) = ids.get(start - 1..).and_then(<[T]>::first_chunk::<{ COMPARED + 1 }>) {
+            (0..COMPARED).step_by(T::LANES).for_each(|at| prefetch(Address::of(&window[at]) + (8 << 10)));
             if window[0] != window[COMPARED] {
                 let (mut differing, places) = (u64::MAX, &mut found[count..count + COMPARED]);
                 for at in (0..COMPARED).step_by(T::LANES) {
@@ -242,10 +243,17 @@ pub unsafe fn place<I: AsPrimitive<usize>>(
     table: Address,
     wanted: std::ops::Range<usize>,
 ) {
+    const AHEAD: usize = 2 << 10;
     let (mut sink, mut targets) = ([0u8; HALF], [MaybeUninit::uninit(); 256]);
     let (sink, count) = (Address::of(sink.as_mut_ptr()), wanted.len());
     for (first, indices) in (0..).step_by(targets.len()).zip(indices.chunks(targets.len())) {
         let targets = &mut targets[..indices.len()];
+        // The two loops take turns, which leaves the hardware too little time to get ahead of either.
+        for (start, bytes) in
+            [(Address::of(indices.as_ptr()), size_of_val(indices)), (rows + first * size, indices.len() * size)]
+        {
+            (0..bytes.min(AHEAD)).step_by(LINE).for_each(|offset| prefetch(start + AHEAD + offset));
+        }
         let listed = &mut *targets;
         dispatch!(|_| for (target, index) in listed.iter_mut().zip(indices) {
             let is_wanted = index.as_().wrapping_sub(wanted.start) < count;

@@ -49,6 +49,7 @@ unsafe fn run<T: Number>(basic: Basic, planes: [Plane; 3], counts: [usize; 2]) {
             (_, 0) if gathers => in_vectors!(x, 0),
             _ if gathers && y == z => in_vectors!(x, size::<T>()),
             _ if gathers => in_vectors!(x, y),
+            (_, 0) => walk::<T, false>(basic, planes, [x, 0, z], counts),
             _ => walk::<T, false>(basic, planes, [x, y, z], counts),
         }
     }

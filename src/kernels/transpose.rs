@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x32, u16x8, u32x4, u64x2};
 
 use super::copy::{Axis, elements};
-use super::line::LINE;
+use super::line::{LINE, Lane};
 use super::simd::{dispatch, prefetch_for_later};
 use crate::array::Address;
 
@@ -16,7 +16,7 @@ const FAR_BYTES: usize = 2 << 20;
 ///
 /// # Safety
 /// As [`super::copy::strided`].
-pub unsafe fn transpose<T: Copy>(columns: Axis, rows: Axis, from: Address, to: Address) {
+pub unsafe fn transpose<T: Lane>(columns: Axis, rows: Axis, from: Address, to: Address) {
     let size = size_of::<T>() as isize;
     let packed_source = (rows.from == columns.count as isize * size).then_some(columns.count);
     let packed_destination = (columns.to == rows.count as isize * size).then_some(rows.count);
@@ -61,7 +61,7 @@ unsafe fn join<T: Copy, const N: usize>(count: usize, from: Address, pitch: isiz
 /// Covers the plane with pairs of `N` by `N` squares; the last in each direction overlaps its neighbour.
 /// Source rows shorter than `N` are read on into the next row, and the excess is dropped.
 #[inline(always)]
-unsafe fn squares<S: Simd, T: Copy, const N: usize>(simd: S, columns: Axis, rows: Axis, from: Address, to: Address) {
+unsafe fn squares<S: Simd, T: Lane, const N: usize>(simd: S, columns: Axis, rows: Axis, from: Address, to: Address) {
     let (size, stored) = (size_of::<T>(), N.min(columns.count));
     // Reading on must stay inside the plane's span, which rules out its last rows.
     let covered = match rows.from {

@@ -6,6 +6,7 @@ use crate::support::*;
 use std::ffi::{CStr, c_void};
 use std::sync::mpsc;
 use std::thread;
+use std::time::Duration;
 
 /// Starts a thread that makes large calls for as long as the process lives.
 fn keep_busy() {
@@ -56,6 +57,24 @@ fn eight_host_threads_get_what_one_gets() {
         thread::scope(|scope| {
             (0..8).for_each(|_| drop(scope.spawn(|| assert_results(&all_jobs(MANY_ROWS), &expected))))
         });
+    });
+}
+
+#[test]
+fn callers_share_helpers_while_their_number_changes() {
+    isolated(|| {
+        let expected = results(&all_jobs(MANY_ROWS));
+        thread::spawn(|| {
+            for threads in [16, 5, 1, 9].into_iter().cycle() {
+                ndx!(ndx_setThreads(threads)).unwrap();
+                thread::sleep(Duration::from_millis(3));
+            }
+        });
+        let call_often = || {
+            let jobs = all_jobs(MANY_ROWS);
+            (0..5).for_each(|_| assert_results(&jobs, &expected));
+        };
+        thread::scope(|scope| (0..3).for_each(|_| drop(scope.spawn(call_often))));
     });
 }
 

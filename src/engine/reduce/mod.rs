@@ -116,8 +116,8 @@ impl<'a> Reduce<'a> {
         let (x, y) =
             (folded(&x, before.is_empty())?, reduction.y.map(|y| folded(&y.view, y.cast.is_none())).transpose()?);
         let (before, after) = (
-            Chain::new(before, all, slots, OPERAND_TILES, arena)?,
-            Chain::new(reduction.after, kept, slots, OPERAND_TILES, arena)?,
+            Chain::new(Some(&x.walk), before, all, slots, OPERAND_TILES, arena)?,
+            Chain::new(None, reduction.after, kept, slots, OPERAND_TILES, arena)?,
         );
         let z = Walk::new(&z, kept, slots, arena)?;
         Ok(Self { x, before, y, reduction, after, z, layout, blocks, parts, partials, settles, settled, work })

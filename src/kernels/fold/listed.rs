@@ -217,6 +217,10 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach, const WHOLE: bool> K
     #[inline(always)]
     unsafe fn masked_group(&self, first: usize, count: usize) -> Line<S, X::Lane> {
         const MASKS: [[i64; GROUP]; 2] = [[-1; GROUP], [0; GROUP]];
+        // SAFETY: passed on from the caller.
+        if let Some([later, _]) = unsafe { self.reach.upcoming(&self.listing.x, first, 1) } {
+            [0, GROUP / 2].into_iter().for_each(|more| prefetch(later.step(more, self.listing.x.row)));
+        }
         let identity = Line::splat(self.simd, A::Monoid::identity());
         let (mut terms, masks) = ([identity; GROUP], &MASKS.as_flattened()[GROUP - count..][..GROUP]);
         for (more, term) in terms.iter_mut().enumerate() {

@@ -16,6 +16,8 @@ pub enum Rows<'a> {
 pub struct InOrder {
     /// In bytes.
     pub ahead: isize,
+    /// Whether x comes from memory. Otherwise narrow rows are not worth prefetching.
+    pub is_far: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -52,7 +54,7 @@ impl Reach for InOrder {
 
     #[inline(always)]
     unsafe fn upcoming(self, x: &Source, row: usize, halves: usize) -> Option<[Address; 2]> {
-        (halves > 2).then_some([x.start.step(row, x.row).offset(self.ahead); 2])
+        (halves > 2 || self.is_far).then_some([x.start.step(row, x.row).offset(self.ahead); 2])
     }
 
     #[inline(always)]

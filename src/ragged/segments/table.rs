@@ -246,7 +246,7 @@ impl<'a> Table<'a> {
                 all.read_as(self.reducer.output, rows.start, rows.len(), Tile::address(&mut weights))
             });
             let (to, pitch) = (states.start, pitch * self.reducer.lane_size);
-            let in_order = reach::Rows::InOrder(InOrder { ahead });
+            let in_order = reach::Rows::InOrder(InOrder { ahead, is_far: self.is_far() });
             let listing = Listing { bounds, x: from_first, rows: in_order, weights, lanes, to, pitch };
             let Some(picks) = self.picks.filter(|_| self.in_place.is_some()) else { return accumulate(&listing) };
             let ahead = self.picks_ahead(lanes);
