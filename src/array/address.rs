@@ -30,6 +30,12 @@ impl Address {
         self.offset((count as isize).wrapping_mul(stride))
     }
 
+    /// The offset that leads to another address, in any allocation.
+    #[inline(always)]
+    pub fn distance_to(self, other: Self) -> isize {
+        other.value().wrapping_sub(self.value()) as isize
+    }
+
     #[inline(always)]
     pub fn cast<T>(self) -> *mut T {
         self.0.cast()

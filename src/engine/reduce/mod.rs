@@ -260,11 +260,12 @@ impl Worker<'_> {
             });
             (x, y)
         };
-        let (position, position_step, ahead) = (
-            window.position(layout.kept),
-            layout.position_step,
-            block::prefetch_distance(pass.reduction.reducer, &x, rows, pass.x.walk.is_far),
-        );
+        let (walk, position, position_step) = (&pass.x.walk, window.position(layout.kept), layout.position_step);
+        let ahead = match walk.advance.filter(|_| walk.is_far && x.start != window.start_of(walk)) {
+            // While a tile is folded, memory fetches what the next will be made of.
+            Some(advance) => x.start.distance_to(window.start_of(walk).offset(advance)),
+            None => block::prefetch_distance(pass.reduction.reducer, &x, rows, walk.is_far),
+        };
         Block { x, y, groups, rows, lanes, position, position_step, ahead, bounds: &[], params }
     }
 
