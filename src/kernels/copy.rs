@@ -15,6 +15,9 @@ pub struct Axis {
     pub to: isize,
 }
 
+/// How far ahead a source with gaps is prefetched. Packing it in bursts leaves the hardware too little time to get ahead.
+const AHEAD: usize = 4 << 10;
+
 const UNIT: Axis = Axis { count: 1, from: 0, to: 0 };
 
 /// # Safety
@@ -178,6 +181,9 @@ unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address) {
                 let (from, to) = (from.step(row, outer.from), to.step(row, outer.to));
                 for start in (0..8).map(|piece| piece * PIECE).take_while(|start| start + PIECE < size) {
                     bytes(from + start, to + start, PIECE);
+                    if start.is_multiple_of(LINE) {
+                        prefetch(from + start + AHEAD);
+                    }
                 }
                 bytes(from + (size - PIECE), to + (size - PIECE), PIECE);
             }
@@ -185,6 +191,7 @@ unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address) {
         }
         with_mover!(size, |mover| {
             for row in 0..outer.count {
+                prefetch(from.step(row, outer.from) + AHEAD);
                 mover(from.step(row, outer.from), to.step(row, outer.to));
             }
         })
@@ -261,7 +268,7 @@ pub(super) unsafe fn elements<T: Lane>(outer: Axis, inner: Axis, from: Address, 
         let evens = std::convert::identity(
             #[inline(always)]
             |from: Address| {
-                [0, LINE].into_iter().for_each(|offset| prefetch(from + offset + (4 << 10)));
+                [0, LINE].into_iter().for_each(|offset| prefetch(from + offset + AHEAD));
                 // SAFETY: lines are read whole, gaps and all, only if an element of the row follows them.
                 unsafe { T::load(simd, from).evens(T::load(simd, from + LINE)) }
             },
