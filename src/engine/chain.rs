@@ -280,8 +280,9 @@ impl<const OPERANDS: usize> Tiles<OPERANDS> {
     #[inline(always)]
     pub unsafe fn apply(&mut self, chain: &Chain, window: &Window, mut value: Address, sink: Option<Sink>) -> Address {
         let (len, mut stages, mut feeds) = (window.len(), chain.stages, chain.feeds);
+        let run_len = if let Some(Sink::Rows { len, .. }) = sink { len } else { len };
         while let ([stage, ..], [feed, ..]) = (stages, feeds) {
-            let links = if len < sequence::LEAST_LEN { 0 } else { feed.links };
+            let links = if run_len < sequence::LEAST_LEN { 0 } else { feed.links };
             let run = links.max(1);
             let sink = sink.filter(|_| run == stages.len()).unwrap_or(Sink::Run(self.spare));
             // Only a sequence stores past the caches by itself.

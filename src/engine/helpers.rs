@@ -5,9 +5,9 @@
 //! cores costs as much as summing ten kilobytes or more.
 
 use std::ptr::null_mut;
-use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::pool::{Alone, Job, MAX_THREADS};
@@ -32,13 +32,14 @@ struct Sleepers {
 }
 
 impl Sleepers {
-    fn get() -> &'static Mutex<Self> {
+    fn lock(waits: bool) -> Option<MutexGuard<'static, Self>> {
         if SLEEPERS.load(SeqCst).is_null() {
             // The loser of a race leaks a few words, once.
             let _ = SLEEPERS.compare_exchange(null_mut(), Box::leak(Box::default()), SeqCst, SeqCst);
         }
         // SAFETY: the pointer is to a leaked box, and is cleared only in a child process that has just one thread.
-        unsafe { &*SLEEPERS.load(SeqCst) }
+        let sleepers = unsafe { &*SLEEPERS.load(SeqCst) };
+        if waits { sleepers.lock().ok() } else { sleepers.try_lock().ok() }
     }
 
     fn missed_just_now(&mut self) -> bool {
@@ -77,7 +78,7 @@ impl<'a> Offer<'a> {
         let mut offer = Self { job, seats: 0, unfilled: wanted };
         offer.fill(size, IDLE, |_| {});
         if offer.unfilled > 0
-            && let Ok(mut sleepers) = Sleepers::get().try_lock()
+            && let Some(mut sleepers) = Sleepers::lock(is_long)
             && (is_long || sleepers.missed_just_now())
             && let Some(pool) = sleepers.pool(size)
         {

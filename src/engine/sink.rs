@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::nest::{Walk, Window};
 use crate::array::Address;
 use crate::kernels::bypass::{self, Kernel, Run};
-use crate::kernels::sequence::LEAST_LEN;
 
 /// Shorter rows cost less to copy from a tile than to call a kernel for.
 const LEAST_ROW_BYTES: usize = 512;
@@ -33,7 +32,7 @@ impl Sink<'_> {
             return Some(Self::Run(start));
         }
         let (len, pitch) = window.locate(z).rows()?;
-        (len >= LEAST_LEN && len * z.size >= LEAST_ROW_BYTES).then_some(Self::Rows { start, len, pitch })
+        (len * z.size >= LEAST_ROW_BYTES).then_some(Self::Rows { start, len, pitch })
     }
 
     #[inline(always)]

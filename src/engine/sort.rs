@@ -70,14 +70,29 @@ fn recode<K: Key>(keys: &mut [K], flips @ [first, if_negative, last]: [K; 3]) {
 }
 
 /// Splits the keys near their median, so that both sides can be sorted at once.
-fn sort_between<K: Key>(threads: usize, keys: &mut [K]) {
-    const SAMPLES: usize = 255;
-    if threads < 2 || keys.len() < 1 << 13 {
-        return sort::sort(keys);
+fn sort_between<K: Key>(threads: usize, mut keys: &mut [K]) {
+    // A second try is for keys that are mostly the least one, as in sparse data.
+    for _ in 0..2 {
+        if threads < 2 || keys.len() < 1 << 13 {
+            break;
+        }
+        let (pivot, work) = (rough_median(keys), keys.len().saturating_mul(WORK_PER_ELEMENT));
+        match sort::split(keys, pivot) {
+            0 => keys = sort::after_least(keys, pivot),
+            below => {
+                let (low, high) = keys.split_at_mut(below);
+                return pool::for_each_mut(&mut [low, high], work, |side| sort_between(threads.div_ceil(2), side));
+            }
+        }
     }
+    sort::sort(keys);
+}
+
+/// Never inlined, so that the samples take no stack while the sides are sorted.
+#[inline(never)]
+fn rough_median<K: Key>(keys: &[K]) -> K {
+    const SAMPLES: usize = 255;
     let mut samples: [K; SAMPLES] = std::array::from_fn(|index| keys[keys.len() / SAMPLES * index]);
     sort::sort(&mut samples);
-    let (below, work) = (sort::split(keys, samples[SAMPLES / 2]), keys.len().saturating_mul(WORK_PER_ELEMENT));
-    let (low, high) = keys.split_at_mut(below);
-    pool::for_each_mut(&mut [low, high], work, |side| sort_between(threads.div_ceil(2), side));
+    samples[SAMPLES / 2]
 }

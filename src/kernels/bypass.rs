@@ -37,6 +37,7 @@ pub type Kernel<'a> = &'a dyn Fn(Range<usize>, Address);
 /// # Safety
 /// z can be written and is not an input. [`fence`] follows before anything reads it.
 pub unsafe fn write(z: Run, len: usize, inputs: &[Run], kernel: Kernel, direct: Option<Kernel>) {
+    const { assert!(PIECE >= LEAST_LEN * size_of::<u64>()) };
     let (mut buffer, room) = (MaybeUninit::<Piece>::uninit(), PIECE / z.size);
     let (buffer, mut done) = (Address::of(buffer.as_mut_ptr()), 0);
     while done < len {

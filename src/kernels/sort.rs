@@ -54,12 +54,7 @@ fn quicksort<K: Key>(mut keys: &mut [K], levels: u32) {
         }
         let pivot = ninther(keys);
         match split(keys, pivot) {
-            0 if pivot == K::HIGHEST => return,
-            // The pivot is the least key, so those equal to it are in their places once they are in front.
-            0 => {
-                let least = split(keys, pivot + K::one());
-                keys = &mut keys[least..];
-            }
+            0 => keys = after_least(keys, pivot),
             below => {
                 let (low, high) = keys.split_at_mut(below);
                 quicksort(low, levels);
@@ -88,6 +83,12 @@ pub fn split<K: Key>(keys: &mut [K], pivot: K) -> usize {
         }
         below
     })
+}
+
+/// Moves the least keys to the front, where they are in their places, and returns the others.
+pub fn after_least<K: Key>(keys: &mut [K], least: K) -> &mut [K] {
+    let placed = if least == K::HIGHEST { keys.len() } else { split(keys, least + K::one()) };
+    &mut keys[placed..]
 }
 
 /// The median of three medians of three.
