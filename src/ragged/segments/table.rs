@@ -3,8 +3,6 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use arrayvec::ArrayVec;
-
 use crate::array::{Address, Arena, Axes, DType, Offsets, View};
 use crate::engine::block::{self, CACHED_BYTES, MAX_ROWS};
 use crate::engine::linear::Linear;
@@ -67,20 +65,22 @@ impl Picks<'_> {
             _ if range.is_empty() => return visit(&[]),
             Self::Padding { lengths, width, at_end } => (lengths, width, at_end),
         };
-        let (mut picks, sequences) = (ArrayVec::<i64, BATCH>::new(), range.start / width..range.end.div_ceil(width));
-        let mut start = lengths.row_of(sequences.start) as i64;
+        let (mut picks, sequences) = ([MaybeUninit::uninit(); BATCH], range.start / width..range.end.div_ceil(width));
+        let (picks, first_row) = (&mut picks[..range.len()], lengths.row_of(sequences.start) as i64);
         lengths.values.with(sequences, |lengths: &[i64]| {
-            let firsts = lengths.iter().map(|&length| {
-                start += length;
-                start - if at_end { width as i64 } else { length }
+            let (mut end, slots) = (first_row, picks.iter_mut());
+            let firsts = lengths.iter().map(move |&length| {
+                end += length;
+                end - if at_end { width as i64 } else { length }
             });
             if width == 1 {
-                return picks.extend(firsts);
+                return slots.zip(firsts).for_each(|(slot, row)| _ = slot.write(row));
             }
             let rows = firsts.flat_map(|first| first..first + width as i64);
-            rows.skip(range.start % width).take(range.len()).for_each(|row| picks.push(row));
+            slots.zip(rows.skip(range.start % width)).for_each(|(slot, row)| _ = slot.write(row));
         });
-        visit(&picks);
+        // SAFETY: those sequences have a row for each slot.
+        visit(unsafe { picks.assume_init_ref() });
     }
 }
 
