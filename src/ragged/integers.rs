@@ -90,7 +90,7 @@ impl<'a> Integers<'a> {
     /// The first batch that `is_bad`, looked for by all threads.
     pub fn find_batch(&self, is_bad: impl Fn(Range<usize>) -> bool + Sync) -> Option<Range<usize>> {
         let first = AtomicUsize::new(usize::MAX);
-        pool::for_each(self.len().div_ceil(BATCH), self.len().saturating_mul(self.view.dtype.size()), |index| {
+        pool::for_each(self.len().div_ceil(BATCH), self.len().saturating_mul(2 * self.view.dtype.size()), |index| {
             if index < first.load(Relaxed) && is_bad(self.batch(index)) {
                 first.fetch_min(index, Relaxed);
             }

@@ -98,7 +98,7 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach, const WHOLE: bool> K
     const PIECE: usize = if WHOLE { X::Lane::LANES } else { X::Lane::LANES / 2 };
     /// The most pieces that are combined in one pass over the rows: their totals must fit in registers. Wide rows of
     /// integers are too rare to repay the code for as many.
-    const ABREAST: usize = if size_of::<S::u8s>() < HALF || !X::DTYPE.is_float() { 4 } else { 8 };
+    const ABREAST: usize = if size_of::<S::u8s>() < HALF { 2 } else { 4 } * if X::DTYPE.is_float() { 2 } else { 1 };
 
     /// The column of one of the `N` pieces of a pass.
     #[inline(always)]
@@ -114,7 +114,7 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach, const WHOLE: bool> K
         unsafe {
             match pieces.div_ceil(pieces.div_ceil(Self::ABREAST)) {
                 1 => self.segments::<1>(),
-                2 => self.segments::<2>(),
+                pieces if pieces == 2 || Self::ABREAST == 2 => self.segments::<2>(),
                 3 => self.segments::<3>(),
                 pieces if pieces == 4 || Self::ABREAST == 4 => self.segments::<4>(),
                 5 => self.segments::<5>(),
@@ -218,7 +218,7 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach, const WHOLE: bool> K
     unsafe fn masked_group(&self, first: usize, count: usize) -> Line<S, X::Lane> {
         const MASKS: [[i64; GROUP]; 2] = [[-1; GROUP], [0; GROUP]];
         // SAFETY: passed on from the caller.
-        if let Some([later, _]) = unsafe { self.reach.upcoming(&self.listing.x, first, 1) } {
+        if let Some([later, _]) = unsafe { self.reach.upcoming(&self.listing.x, first, HALF) } {
             [0, GROUP / 2].into_iter().for_each(|more| prefetch(later.step(more, self.listing.x.row)));
         }
         let identity = Line::splat(self.simd, A::Monoid::identity());
@@ -258,9 +258,11 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach, const WHOLE: bool> K
     /// Asks for what the pass will read of a later row. One byte too few would stall the load for a whole miss.
     #[inline(always)]
     unsafe fn prefetch<const N: usize>(&self, row: usize, pass: Pass) {
-        let (piece_bytes, halves) = (Self::PIECE * size_of::<X>(), if WHOLE { 2 * N } else { N });
+        let piece_bytes = Self::PIECE * size_of::<X>();
         // SAFETY: passed on from the caller.
-        let Some([first, others]) = (unsafe { self.reach.upcoming(&self.listing.x, row, halves) }) else { return };
+        let Some([first, others]) = (unsafe { self.reach.upcoming(&self.listing.x, row, N * piece_bytes) }) else {
+            return;
+        };
         let offset = |piece: usize| Self::column::<N>(pass, piece) * size_of::<X>();
         prefetch(first + offset(0));
         for line in 1..(N * piece_bytes).div_ceil(LINE) {

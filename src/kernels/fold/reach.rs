@@ -3,7 +3,7 @@
 
 use super::Source;
 use crate::array::Address;
-use crate::kernels::line::HALF;
+use crate::kernels::line::{HALF, LINE};
 
 /// Which rows of x the segments have, and what to prefetch meanwhile.
 #[derive(Clone, Copy)]
@@ -34,9 +34,9 @@ pub trait Reach: Copy {
     /// A segment has that row, or it is readable.
     unsafe fn locate(self, x: &Source, first: usize, more: usize) -> Address;
 
-    /// What to prefetch, if anything, while `halves` half lines are read of a row: the first line of one later row, and
+    /// What to prefetch, if anything, while this many `bytes` are read of a row: the first line of one later row, and
     /// the other lines of another. Safe as [`Reach::locate`] is.
-    unsafe fn upcoming(self, x: &Source, row: usize, halves: usize) -> Option<[Address; 2]>;
+    unsafe fn upcoming(self, x: &Source, row: usize, bytes: usize) -> Option<[Address; 2]>;
 
     /// For rows in order, how many of the first ones half a line can be read from with no check, whether or not a
     /// segment has them.
@@ -53,8 +53,8 @@ impl Reach for InOrder {
     }
 
     #[inline(always)]
-    unsafe fn upcoming(self, x: &Source, row: usize, halves: usize) -> Option<[Address; 2]> {
-        (halves > 2 || self.is_far).then_some([x.start.step(row, x.row).offset(self.ahead); 2])
+    unsafe fn upcoming(self, x: &Source, row: usize, bytes: usize) -> Option<[Address; 2]> {
+        (bytes > LINE || self.is_far).then_some([x.start.step(row, x.row).offset(self.ahead); 2])
     }
 
     #[inline(always)]
@@ -72,10 +72,10 @@ impl Reach for Picked<'_> {
     }
 
     #[inline(always)]
-    unsafe fn upcoming(self, x: &Source, row: usize, halves: usize) -> Option<[Address; 2]> {
+    unsafe fn upcoming(self, x: &Source, row: usize, bytes: usize) -> Option<[Address; 2]> {
         // The first line goes earlier, as it has to wait for its page to be looked up.
         // SAFETY: that many more are listed.
         let rows = unsafe { [self.locate(x, row, 2 * self.ahead), self.locate(x, row, self.ahead)] };
-        (halves > 1 || self.ahead > 0).then_some(rows)
+        (bytes > LINE || self.ahead > 0).then_some(rows)
     }
 }

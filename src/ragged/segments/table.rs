@@ -256,15 +256,16 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// How many picked rows ahead to prefetch. For a narrow row that is as much work as reading it, so it pays only if
-    /// they are far away.
+    /// How many picked rows ahead to prefetch. For a row of a line or less that is as much work as reading it, so it
+    /// pays only if they are far away.
     fn picks_ahead(&self, lanes: usize) -> usize {
+        let row_bytes = lanes * self.reducer.input.size();
         let bytes = match self.is_far() {
             true => FAR_PREFETCH_BYTES,
-            false if self.is_narrow(lanes) => return 0,
+            false if row_bytes <= LINE => return 0,
             false => NEAR_PREFETCH_BYTES,
         };
-        (bytes / (lanes * self.reducer.input.size() + 4 * LINE)).clamp(2, MAX_AHEAD)
+        (bytes / (row_bytes + 4 * LINE)).clamp(2, MAX_AHEAD)
     }
 
     /// Copies rows into a tile as the kernels' dtype. They keep their numbers, so the result starts before the tile.
