@@ -146,7 +146,7 @@ impl<'a> Chain<'a> {
                 let pair = stages[index + ahead].operand.zip(feeds[index + ahead].walk);
                 pair.is_some_and(|(y, walk)| !walk.constant && (!walk.packed || y.cast.is_some()))
             };
-            // The last tile holds an x that recurs until the first sequence, whose operands start at tile 0, has read it.
+            // The last tile holds a recurring x until the first sequence, whose operands start at tile 0, reads it.
             let mut needed = usize::from(x.is_some_and(Walk::recurs));
             let have_tiles = |ahead: usize| {
                 needed += usize::from(is_tiled(ahead));

@@ -15,7 +15,7 @@ pub struct Axis {
     pub to: isize,
 }
 
-/// How far ahead a source with gaps is prefetched. Packing it in bursts leaves the hardware too little time to get ahead.
+/// How far ahead a source with gaps is prefetched. It is packed in bursts, too short for the hardware to get ahead.
 const AHEAD: usize = 4 << 10;
 
 const UNIT: Axis = Axis { count: 1, from: 0, to: 0 };

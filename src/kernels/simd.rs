@@ -36,7 +36,7 @@ pub fn can_compress() -> bool {
     level_name() != c"sse2"
 }
 
-/// Whether a register holds half a line or more.
+/// [`Level::LONG`] of the selected level.
 pub fn has_long_vectors() -> bool {
     level() >= 1
 }
@@ -127,6 +127,8 @@ impl<M: Mode> Mode for Coarse<M> {
 
 /// A SIMD level that we compile for.
 pub trait Level: fearless_simd::Simd + Mode {
+    /// Whether a register holds half a line or more.
+    const LONG: bool = size_of::<Self::u8s>() >= super::line::HALF;
     /// Whether a register holds a whole line. There are then 32 of them.
     const WIDE: bool = size_of::<Self::u8s>() == super::line::LINE;
 }

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use num_traits::PrimInt;
 
-use super::line::{HALF, Lane};
+use super::line::Lane;
 use super::simd::{Level, dispatch, has_long_vectors};
 
 /// Vectors that a split reads from one end at a time, which spreads the cost of choosing the end.
@@ -39,7 +39,7 @@ macro_rules! in_vectors {
 
 #[inline(always)]
 fn is_long<S: Level>(_: S) -> bool {
-    size_of::<S::u8s>() >= HALF
+    S::LONG
 }
 
 pub fn sort<K: Key>(keys: &mut [K]) {

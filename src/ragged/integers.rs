@@ -8,7 +8,7 @@ use crate::array::{Arena, DType, Element, View};
 use crate::engine::linear::Linear;
 use crate::engine::{TILE, Tile, pool};
 use crate::error::{Error, Result, error};
-use crate::kernels::scatter;
+use crate::kernels::scan;
 
 /// Values that are read at once.
 pub const BATCH: usize = TILE / 8;
@@ -81,9 +81,9 @@ impl<'a> Integers<'a> {
             [least, greatest].map(|value| value.into().min(i64::MAX.into()) as i64).into()
         }
         match self.view.dtype {
-            DType::U64 => widen(self.with::<u64, _>(batch, scatter::bounds)),
-            _ if self.is_narrow() => widen(self.with::<i32, _>(batch, scatter::bounds)),
-            _ => self.with::<i64, _>(batch, scatter::bounds),
+            DType::U64 => widen(self.with::<u64, _>(batch, scan::bounds)),
+            _ if self.is_narrow() => widen(self.with::<i32, _>(batch, scan::bounds)),
+            _ => self.with::<i64, _>(batch, scan::bounds),
         }
     }
 
@@ -117,7 +117,7 @@ impl<'a> Integers<'a> {
         if self.is_narrow() {
             return self.check_within(allowed).map(drop);
         }
-        let bad = self.find_batch(|batch| !self.with(batch, |values| scatter::all_within(values, 0, allowed.end - 1)));
+        let bad = self.find_batch(|batch| !self.with(batch, |values| scan::all_within(values, 0, allowed.end - 1)));
         bad.map_or(Ok(()), |batch| Err(self.outside(batch, allowed)))
     }
 

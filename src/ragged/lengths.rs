@@ -6,7 +6,7 @@ use super::integers::{BATCH, Integers};
 use crate::array::{Arena, View};
 use crate::engine::pool;
 use crate::error::{Result, ensure};
-use crate::kernels::scatter;
+use crate::kernels::scan;
 
 /// Sequences from each checkpoint to the next.
 const SPACING: usize = 256;
@@ -27,7 +27,7 @@ impl Place {
     }
 
     pub fn after_all(self, lengths: &[i64]) -> Self {
-        let (rows, _, empties) = scatter::totals(lengths);
+        let (rows, _, empties) = scan::totals(lengths);
         Self { sequence: self.sequence + lengths.len(), row: self.row + rows as usize, empties: self.empties + empties }
     }
 }
@@ -89,7 +89,7 @@ impl<'a> Lengths<'a> {
     /// Where a sequence starts.
     pub fn row_of(&self, sequence: usize) -> usize {
         let before = self.checkpoints[sequence / SPACING];
-        before.row + self.values.with(before.sequence..sequence, scatter::totals).0 as usize
+        before.row + self.values.with(before.sequence..sequence, scan::totals).0 as usize
     }
 
     /// The start of the first sequence that reaches beyond `target`, by a measure that never falls.
@@ -125,9 +125,9 @@ impl<'a> Lengths<'a> {
 /// The sum, which is `usize::MAX` if it overflows or a length is below `least`, and the number of zeros.
 fn add_up(values: &Integers, range: Range<usize>, least: usize) -> (usize, usize) {
     values.with(range, |lengths: &[i64]| {
-        let (sum, bits, zeros) = scatter::totals(lengths);
+        let (sum, bits, zeros) = scan::totals(lengths);
         let sum = match bits {
-            _ if bits < 0 || (least > 0 && !scatter::all_within(lengths, least as i64, i64::MAX)) => usize::MAX,
+            _ if bits < 0 || (least > 0 && !scan::all_within(lengths, least as i64, i64::MAX)) => usize::MAX,
             _ if bits < i64::MAX / SPACING as i64 => sum as usize,
             _ => lengths.iter().fold(0, |sum: usize, &length| sum.saturating_add(length as usize)),
         };

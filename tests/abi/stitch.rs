@@ -84,6 +84,26 @@ fn large_arrays_at_every_thread_count() {
 }
 
 #[test]
+fn rising_indices_that_overlap_and_leave_gaps_in_a_large_z() {
+    const ROWS: usize = 300_000;
+    let targets = [3, 5].map(|step| (0..ROWS as i32).step_by(step).collect::<Vec<_>>());
+    let indices = targets.each_ref().map(|targets| ints(targets));
+    let x = [(&targets[0], 1), (&targets[1], -1)]
+        .map(|(targets, sign)| Array::blank(I64, &[targets.len()]).holding(targets.iter().map(|row| sign * row)));
+    let z = Array::blank(I64, &[ROWS - 2]);
+    same_at_every_thread_count(&[&z], || stitch_into(&indices, &x, &z));
+    z.assert_is((0..ROWS as i32 - 2).map(|row| {
+        if row % 5 == 0 {
+            -row
+        } else if row % 3 == 0 {
+            row
+        } else {
+            0
+        }
+    }));
+}
+
+#[test]
 fn a_permutation_may_be_applied_in_place() {
     let x = iota(I32, &[4]);
     stitch_into(&[ints(&[1, 2, 3, 0])], &[x.alias()], &x).unwrap();

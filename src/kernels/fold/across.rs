@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::cursor::{Cursor, Lines, Positions, combine};
 use super::{Block, Fold, Item, Monoid, Run, Source, States};
 use crate::array::Address;
-use crate::kernels::line::{HALF, LINE, Lane, Line, Stored};
+use crate::kernels::line::{LINE, Lane, Line, Stored};
 use crate::kernels::number::inlined;
 use crate::kernels::simd::{Level, dispatch, prefetch};
 
@@ -23,9 +23,10 @@ unsafe fn columns<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(simd
         let (mut lane, states) = (0, states.skip(group * block.lanes * size_of::<X::Lane>()));
         while N == 1 && lane + X::Lane::LANES < block.lanes && cursor.len() > 0 {
             let (run, to) = (Across { cursor: &cursor, lane }, states.skip(lane * size_of::<X::Lane>()));
-            // SAFETY: as below. Four lines would take all of the baseline's registers.
+            // Four lines would take all of the baseline's registers.
+            // SAFETY: as below.
             lane += unsafe {
-                if size_of::<S::u8s>() >= HALF && lane + 3 * X::Lane::LANES < block.lanes {
+                if S::LONG && lane + 3 * X::Lane::LANES < block.lanes {
                     run.abreast::<F, N, 4>(to)
                 } else {
                     run.abreast::<F, N, 2>(to)

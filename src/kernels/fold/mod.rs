@@ -46,7 +46,7 @@ pub trait Run<S: Level, T: Lane> {
     fn head(&self) -> Line<S, T>;
     /// Whether a comparison of results held in any lane that has a run.
     fn any(&self, comparison: Line<S, T>) -> bool;
-    /// The position of the first element that passes a test of x alone, if the run can find that faster than `reduce` would.
+    /// The first position that passes a test of x alone, if the run can find that faster than `reduce` would.
     #[inline(always)]
     fn first(&self, _test: impl Fn(Item<S, T>) -> Line<S, T>) -> Option<Line<S, T::Int>> {
         None

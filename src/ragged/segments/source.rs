@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::kernels::line::Lane;
-use crate::kernels::scatter;
+use crate::kernels::scan;
 use crate::ragged::integers::{BATCH, Integers};
 use crate::ragged::lengths::Lengths;
 
@@ -24,8 +24,8 @@ impl<'a> Source<'a> {
         let Some(last) = ids.len().checked_sub(1) else { return Ok(Self::Sorted(ids, 0)) };
         let max_step = if allow_gaps { i64::MAX } else { 1 };
         let rises = |range: Range<usize>| match ids.is_narrow() {
-            true => ids.with(range, |ids| scatter::rises(ids, max_step.min(i32::MAX.into()) as i32)),
-            false => ids.with(range, |ids| scatter::rises(ids, max_step)),
+            true => ids.with(range, |ids| scan::rises(ids, max_step.min(i32::MAX.into()) as i32)),
+            false => ids.with(range, |ids| scan::rises(ids, max_step)),
         };
         if !allow_gaps && ids.get(0) != 0 {
             return Err(ids.fault(0, "is not 0, which the first id must be"));
@@ -139,12 +139,12 @@ impl Bounds<'_> {
     fn add_ids<T: Lane>(&mut self, ids: &Integers, segments: Range<usize>, rows: Range<usize>) {
         let id_at = |row: usize| if row < ids.len() { ids.get(row) as usize } else { segments.end };
         self.repeat(rows.start, id_at(rows.start) - segments.start);
-        let mut changes = [0; BATCH + scatter::COMPARED];
+        let mut changes = [0; BATCH + scan::COMPARED];
         // Each batch ends with the first id of the next, so that no change falls between them.
-        const STEP: usize = BATCH - scatter::COMPARED;
+        const STEP: usize = BATCH - scan::COMPARED;
         for start in rows.clone().step_by(STEP) {
             ids.with(start..(rows.end + 1).min(ids.len()).min(start + STEP + 1), |batch: &[T]| {
-                let found = scatter::changes(batch, &mut changes);
+                let found = scan::changes(batch, &mut changes);
                 let (changes, id) = (changes[..found].iter().map(|&at| usize::from(at)), |at: usize| batch[at].as_());
                 if id(batch.len() - 1) - id(0) == found as i64 {
                     self.extend(changes.map(|at| start + at));
