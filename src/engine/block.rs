@@ -54,12 +54,12 @@ pub fn prefetch_distance(reducer: &Reducer, x: &Source, rows: usize, is_far: boo
     if block.unsigned_abs() <= CACHED_BYTES || (is_far && !is_followed) { block.max(least) } else { 256 }
 }
 
-/// Folds a block into `groups * lanes` states.
+/// Folds a block into `groups * lanes` states. It `is_far` if it comes from memory.
 ///
 /// # Safety
 /// The block can be read, and `states` is a whole tile with room for them.
 #[inline(always)]
-pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States) {
+pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States, is_far: bool) {
     let row = (block.lanes * reducer.input.size()) as isize;
     let packed = block.x.row == row && (block.y.start == Address::NULL || block.y.row == row);
     let uniform = block.bounds.is_empty();
@@ -69,7 +69,7 @@ pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States) {
             // A fold with more planes combines lanes more often.
             let short = || block.rows * reducer.lane_size < SHORT_RUN_BYTES * reducer.planes.min(3);
             if uniform && block.groups * reducer.planes > 8 && block.rows > 0 && short() {
-                fold_transposed(reducer, block, states);
+                fold_transposed(reducer, block, states, is_far);
             } else {
                 (reducer.along)(block, states);
             }
@@ -88,7 +88,7 @@ pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States) {
 
 /// Turns many short runs into a few wide rows, with one run in each lane.
 #[inline(never)]
-unsafe fn fold_transposed(reducer: &Reducer, block: &Block, states: States) {
+unsafe fn fold_transposed(reducer: &Reducer, block: &Block, states: States, is_far: bool) {
     let mut tile = Tile::EMPTY;
     let (tile, size, paired) = (Tile::address(&mut tile), reducer.input.size(), block.y.start != Address::NULL);
     let room = if paired { TILE / 2 } else { TILE };
@@ -100,7 +100,7 @@ unsafe fn fold_transposed(reducer: &Reducer, block: &Block, states: States) {
             let columns = Axis { count: block.rows, from: size as isize, to: pitch as isize };
             let rows = Axis { count: lanes, from: source.group, to: size as isize };
             // SAFETY: these groups belong to the block, and `room` holds them.
-            unsafe { copy::transposed(size, columns, rows, source.start.step(first, source.group), to) };
+            unsafe { copy::transposed(size, columns, rows, source.start.step(first, source.group), to, is_far) };
             Source { start: to, end: tile + TILE + LINE, group: 0, row: pitch as isize }
         };
         let (x, y) = (transpose(block.x, tile), if paired { transpose(block.y, tile + room) } else { Source::NONE });

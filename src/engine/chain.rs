@@ -9,6 +9,7 @@ use super::nest::{Loop, Slots, Walk, Window};
 use super::sink::Sink;
 use crate::array::{Address, Arena, View};
 use crate::error::Result;
+use crate::kernels::bypass::Uncached;
 use crate::kernels::map::{Input, Mapper};
 use crate::kernels::sequence::{self, Link};
 use crate::kernels::simd::prefetch;
@@ -22,11 +23,13 @@ const MAX_LINKS: usize = 8;
 /// Of the next window of an array that is being packed: about as many as a core can wait for at once.
 const PREFETCHED_LINES: usize = 40;
 
-/// Scratch memory of `TILE` bytes, with a line to spare for vectors that run over.
+/// Scratch memory, with a line to spare for vectors that run over.
 #[repr(C, align(64))]
-pub struct Tile([MaybeUninit<u8>; TILE + LINE]);
+pub struct Scratch<const BYTES: usize>([u8; BYTES], [u8; LINE]);
 
-impl Tile {
+pub type Tile = Scratch<TILE>;
+
+impl<const BYTES: usize> Scratch<BYTES> {
     pub const EMPTY: MaybeUninit<Self> = MaybeUninit::uninit();
 
     #[inline(always)]
@@ -170,14 +173,15 @@ impl<'a> Chain<'a> {
     }
 }
 
-/// The tiles of one thread. No window may have more than `TILE` bytes of any type that passes through them.
-pub struct Tiles<const OPERANDS: usize> {
+/// The tiles of one thread. No window may have more bytes than one of them, in any type that passes through.
+pub struct Tiles<'a> {
+    bytes: usize,
     /// Holds the value so far, unless that is still in its array.
     value: Address,
     spare: Address,
     /// For operands that are not runs. A broadcast row is the same in window after
     /// window, so with a tile of its own it is expanded only once. The last also serves an x that recurs so.
-    operands: [OperandTile; OPERANDS],
+    operands: &'a mut [OperandTile],
     chunks: [MaybeUninit<map::ChunkBuffer>; MAX_LINKS],
     /// The operand and the element that each chunk repeats.
     repeated: [(Address, Address); MAX_LINKS],
@@ -192,16 +196,19 @@ struct OperandTile {
     counts: [usize; 4],
 }
 
-impl<const OPERANDS: usize> Tiles<OPERANDS> {
-    /// Never inlined, so that the tiles take stack only while they are in use.
+impl Tiles<'_> {
+    /// Lends tiles of `BYTES`, of which `OPERANDS` are for operands. Never inlined, so that they take stack only while
+    /// they are in use.
     #[inline(never)]
-    pub fn with<R>(run: impl FnOnce(&mut Self) -> R) -> R {
+    pub fn with<const OPERANDS: usize, const BYTES: usize>(run: impl FnOnce(&mut Tiles)) {
         const { assert!(OPERANDS >= 2) };
-        let (mut tiles, mut operands) = ([Tile::EMPTY; 2], [Tile::EMPTY; OPERANDS]);
-        let ([value, spare], operands) = (tiles.each_mut().map(Tile::address), operands.each_mut().map(Tile::address));
+        let (mut tiles, mut operands) = ([Scratch::<BYTES>::EMPTY; 2], [Scratch::<BYTES>::EMPTY; OPERANDS]);
+        let ([value, spare], operands) =
+            (tiles.each_mut().map(Scratch::address), operands.each_mut().map(Scratch::address));
         let operands =
-            operands.map(|start| OperandTile { start, walk: Address::NULL, from: Address::NULL, counts: [0; 4] });
-        run(&mut Self {
+            &mut operands.map(|start| OperandTile { start, walk: Address::NULL, from: Address::NULL, counts: [0; 4] });
+        run(&mut Tiles {
+            bytes: BYTES,
             value,
             spare,
             operands,
@@ -224,7 +231,7 @@ impl<const OPERANDS: usize> Tiles<OPERANDS> {
         // SAFETY: passed on from the caller.
         unsafe {
             match walk.recurs() {
-                true => self.load_operand(None, walk, window, OPERANDS - 1),
+                true => self.load_operand(None, walk, window, self.operands.len() - 1),
                 false => pack(walk, window, self.value),
             }
         }
@@ -242,7 +249,7 @@ impl<const OPERANDS: usize> Tiles<OPERANDS> {
         }
         if (tile.walk, tile.from) != (Address::of(walk), start) || tile.counts != window.counts {
             (tile.walk, tile.from, tile.counts) = (Address::of(walk), start, window.counts);
-            assert!(window.len() * walk.size <= TILE);
+            assert!(window.len() * walk.size <= self.bytes);
             // SAFETY: passed on from the caller, and a tile holds a window.
             unsafe {
                 let raw = pack(walk, window, if cast.is_some() { self.spare } else { tile.start });
@@ -280,13 +287,13 @@ impl<const OPERANDS: usize> Tiles<OPERANDS> {
     #[inline(always)]
     pub unsafe fn apply(&mut self, chain: &Chain, window: &Window, mut value: Address, sink: Option<Sink>) -> Address {
         let (len, mut stages, mut feeds) = (window.len(), chain.stages, chain.feeds);
-        let run_len = if let Some(Sink::Rows { len, .. }) = sink { len } else { len };
+        let run_len = sink.map_or(len, |sink| sink.len);
         while let ([stage, ..], [feed, ..]) = (stages, feeds) {
             let links = if run_len < sequence::LEAST_LEN { 0 } else { feed.links };
             let run = links.max(1);
-            let sink = sink.filter(|_| run == stages.len()).unwrap_or(Sink::Run(self.spare));
+            let sink = sink.filter(|_| run == stages.len()).unwrap_or(Sink::run(self.spare, len));
             // Only a sequence stores past the caches by itself.
-            let least_links = if matches!(sink, Sink::Uncached { .. }) { 1 } else { 2 };
+            let least_links = if sink.uncached.is_some() { 1 } else { 2 };
             // SAFETY: passed on from the caller. The result goes to z, or to a tile that no input is in.
             unsafe {
                 if links < least_links {
@@ -295,7 +302,7 @@ impl<const OPERANDS: usize> Tiles<OPERANDS> {
                         let skipped = range.start * stage.mapper.input.size();
                         stage.run(Input::run(value + skipped), operand.skip(skipped), to, range.len());
                     };
-                    sink.fill(len, kernel, None);
+                    sink.fill(kernel, None);
                 } else {
                     let mut links = ArrayVec::<_, MAX_LINKS>::new();
                     for (place, (stage, feed)) in stages.iter().zip(feeds).take(run).enumerate() {
@@ -303,24 +310,31 @@ impl<const OPERANDS: usize> Tiles<OPERANDS> {
                         links.push(Link::new(links.last(), &stage.mapper, operand, stage.reversed, &stage.params));
                     }
                     let uncached = |range, to| sequence::run_uncached(&links, value, range, to);
-                    sink.fill(len, |range, to| sequence::run(&links, value, range, to), Some(&uncached));
+                    sink.fill(|range, to| sequence::run(&links, value, range, to), Some(&uncached));
                 }
             }
-            (value, stages, feeds) = (sink.start(), &stages[run..], &feeds[run..]);
+            (value, stages, feeds) = (sink.start, &stages[run..], &feeds[run..]);
             std::mem::swap(&mut self.value, &mut self.spare);
         }
         value
     }
 
-    /// Passes a run through the stages into z.
+    /// Passes a run through the stages into z, which may be `uncached` where a kernel can write it directly.
     ///
     /// # Safety
     /// As [`Tiles::apply`], and z's elements in the window can be written.
     #[inline(always)]
-    pub unsafe fn apply_into(&mut self, chain: &Chain, window: &Window, value: Address, z: &Walk) {
+    pub unsafe fn apply_into(
+        &mut self,
+        chain: &Chain,
+        window: &Window,
+        value: Address,
+        z: &Walk,
+        uncached: Option<Uncached>,
+    ) {
         // SAFETY: passed on from the caller.
         unsafe {
-            let result = self.apply(chain, window, value, Sink::of(z, window));
+            let result = self.apply(chain, window, value, Sink::of(z, window, uncached));
             if result != window.start_of(z) {
                 let to = window.locate(z);
                 to.packed_at(result).copy_to(&to);

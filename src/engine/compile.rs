@@ -149,7 +149,7 @@ impl<'a> Compiler<'a> {
 
     fn reduce(&mut self, recipe: Recipe, step: &Step<'a>, extra: (Address, DType), count: usize) -> Result {
         ensure!(self.reduction.is_none(), NDX_STATUS_BAD_PARAMS, "{} is a second reduction", { step.entry });
-        let reducer = recipe.reducer;
+        let (reducer, count) = (recipe.reducer, if recipe.blind { 0 } else { count });
         let (y, params) = match recipe.term {
             Some(mapper) => {
                 let params = step.entry.read_params(extra, mapper.input)?;

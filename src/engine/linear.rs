@@ -1,6 +1,7 @@
 //! An array as a sequence of elements in logical order, whatever its strides.
 
 use super::chain::{TILE, Tile};
+use super::nest::NEAR_BYTES;
 use crate::array::{Address, Arena, DType, View};
 use crate::error::Result;
 use crate::kernels::cast;
@@ -26,6 +27,11 @@ impl<'a> Linear<'a> {
             axes.push(Axis { count, from: stride * size as isize, to: inner.wrapping_mul(size) as isize });
         }
         Ok(Self { data: view.data, dtype: view.dtype, len: view.len, axes: axes.into_slice() })
+    }
+
+    /// Whether it is too large to be in a cache.
+    pub fn is_far(&self) -> bool {
+        self.len.saturating_mul(self.dtype.size()) > NEAR_BYTES
     }
 
     /// The address of an element, if those after it follow in memory.
@@ -161,8 +167,9 @@ impl<'a> Linear<'a> {
                     axes.map(|axis| Axis { from: axis.to, to: axis.from, ..axis }),
                     in_run,
                     in_array,
+                    false,
                 ),
-                false => copy::strided(size, axes, in_array, in_run),
+                false => copy::strided(size, axes, in_array, in_run, self.is_far()),
             }
             self.transfer(inner, data.step(first + whole, outer.from), 0, len - done, run + done * size, writing);
         }

@@ -21,6 +21,5 @@ pub mod tads;
 
 pub use chain::{TILE, Tile};
 pub use compile::{Compiler, Program, Step};
-pub use nest::NEAR_BYTES;
 pub use plan::{Pass, assign, copy, execute, snapshot};
 pub use sort::sort;

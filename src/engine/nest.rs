@@ -149,7 +149,13 @@ impl<'a> Window<'a> {
 
     #[inline(always)]
     pub fn locate(&self, walk: &Walk) -> Patch {
-        Patch { start: self.start_of(walk), strides: walk.strides, counts: self.counts, size: walk.size }
+        Patch {
+            start: self.start_of(walk),
+            strides: walk.strides,
+            counts: self.counts,
+            size: walk.size,
+            is_far: walk.is_far,
+        }
     }
 }
 
@@ -207,6 +213,7 @@ pub struct Patch {
     pub strides: [isize; 4],
     counts: [usize; 4],
     size: usize,
+    is_far: bool,
 }
 
 impl Patch {
@@ -219,6 +226,7 @@ impl Patch {
             strides: [b * c * d * size, c * d * size, d * size, size].map(|bytes| bytes as isize),
             counts,
             size,
+            is_far: false,
         }
     }
 
@@ -250,6 +258,6 @@ impl Patch {
     pub unsafe fn copy_to(&self, to: &Self) {
         let axes = (0..4).map(|slot| Axis { count: self.counts[slot], from: self.strides[slot], to: to.strides[slot] });
         // SAFETY: passed on from the caller.
-        unsafe { copy::strided(self.size, axes, self.start, to.start) }
+        unsafe { copy::strided(self.size, axes, self.start, to.start, self.is_far) }
     }
 }

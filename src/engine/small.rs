@@ -123,7 +123,7 @@ impl<'a> SmallReduce<'a> {
         unsafe {
             let block =
                 Block { x, y, groups, rows, lanes, position: 0, position_step: 1, ahead: 0, bounds: &[], params };
-            block::fold(self.reducer, &block, states);
+            block::fold(self.reducer, &block, states, false);
             (self.reducer.finish)(states, groups * lanes, rows, params, self.z);
         }
     }

@@ -31,34 +31,44 @@ pub struct Run {
 /// Computes a range of at least [`LEAST_LEN`] elements, and writes them to an address.
 pub type Kernel<'a> = &'a dyn Fn(Range<usize>, Address);
 
-/// Fills `len` elements of z with what a kernel makes of the `inputs`. If there is a `direct` one, which stores with
-/// [`store_lines`], that does all but the ends.
-///
-/// # Safety
-/// z can be written and is not an input. [`fence`] follows before anything reads it.
-pub unsafe fn write(z: Run, len: usize, inputs: &[Run], kernel: Kernel, direct: Option<Kernel>) {
-    const { assert!(PIECE >= LEAST_LEN * size_of::<u64>()) };
-    let (mut buffer, room) = (MaybeUninit::<Piece>::uninit(), PIECE / z.size);
-    let (buffer, mut done) = (Address::of(buffer.as_mut_ptr()), 0);
-    while done < len {
-        let (to, whole) = (z.start + done * z.size, (len - done) / LEAST_LEN * LEAST_LEN);
-        if let Some(direct) = direct.filter(|_| whole > 0 && to.value().is_multiple_of(LINE)) {
-            direct(done..done + whole, to);
-            done += whole;
-            continue;
+/// Results of `size` bytes that go past the caches, while the runs that they come from are prefetched.
+#[derive(Clone, Copy)]
+pub struct Uncached<'a> {
+    pub size: usize,
+    pub inputs: &'a [Run],
+}
+
+impl Uncached<'_> {
+    /// Writes a range of a kernel's results from `z` on. If there is a `direct` kernel, which stores with
+    /// [`store_lines`], that does all but the ends.
+    ///
+    /// # Safety
+    /// z can be written and is not an input. [`fence`] follows before anything reads it.
+    pub unsafe fn write(self, range: Range<usize>, z: Address, kernel: Kernel, direct: Option<Kernel>) {
+        const { assert!(PIECE >= LEAST_LEN * size_of::<u64>()) };
+        let (Self { size, inputs }, Range { start, end }) = (self, range);
+        let (mut buffer, room) = (MaybeUninit::<Piece>::uninit(), PIECE / size);
+        let (buffer, place, mut done) = (Address::of(buffer.as_mut_ptr()), |index| z + (index - start) * size, start);
+        while done < end {
+            let (to, whole) = (place(done), (end - done) / LEAST_LEN * LEAST_LEN);
+            if let Some(direct) = direct.filter(|_| whole > 0 && to.value().is_multiple_of(LINE)) {
+                direct(done..done + whole, to);
+                done += whole;
+                continue;
+            }
+            let computed = done.min(end.saturating_sub(LEAST_LEN))..end.min(done + room);
+            kernel(computed.clone(), buffer);
+            // Each piece but the last ends with a line.
+            let excess = if computed.end == end { 0 } else { place(computed.end).value() % LINE / size };
+            for input in inputs {
+                let next = input.start + computed.end * input.size;
+                (0..room * input.size).step_by(LINE).for_each(|offset| prefetch(next + offset));
+            }
+            let (from, count) = (buffer + (done - computed.start) * size, computed.end - excess - done);
+            // SAFETY: these elements were just computed, and belong to z.
+            unsafe { store(from, to, count * size) };
+            done += count;
         }
-        let computed = done.min(len.saturating_sub(LEAST_LEN))..len.min(done + room);
-        kernel(computed.clone(), buffer);
-        // Each piece but the last ends with a line.
-        let excess = if computed.end == len { 0 } else { (z.start + computed.end * z.size).value() % LINE / z.size };
-        for input in inputs {
-            let next = input.start + computed.end * input.size;
-            (0..room * input.size).step_by(LINE).for_each(|offset| prefetch(next + offset));
-        }
-        let (from, count) = (buffer + (done - computed.start) * z.size, computed.end - excess - done);
-        // SAFETY: these elements were just computed, and belong to z.
-        unsafe { store(from, to, count * z.size) };
-        done += count;
     }
 }
 

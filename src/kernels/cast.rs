@@ -83,16 +83,16 @@ pub const fn half_mapper<F: Formula<f32, Output: HalfResult<H>>, H: Half>(cost: 
         );
         // SAFETY: the mapper was made for these types.
         unsafe {
-            // Widening is much of the work, so a scalar is widened only once.
+            // Widening is much of the work, so a scalar is widened only once. The baseline is too rare to repay that code.
             match chunks.constants::<H>() {
-                [_, Some(y)] if F::PAIRED => {
+                [_, Some(y)] if F::PAIRED && S::FMA => {
                     let y = read(&y);
                     chunks.each(
                         #[inline(always)]
                         |x, _, z, params| compute(&read(x), &y, z, params),
                     );
                 }
-                [Some(x), _] if F::PAIRED => {
+                [Some(x), _] if F::PAIRED && S::FMA => {
                     let x = read(&x);
                     chunks.each(
                         #[inline(always)]

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::line::{LINE, Lane};
+use super::line::{LINE, Lane, Line};
 use super::simd::{Level, dispatch, prefetch};
 use super::transpose::transpose;
 use crate::array::{Address, MAX_RANK};
@@ -87,12 +87,13 @@ macro_rules! with_mover {
 
 pub(crate) use with_mover;
 
-/// Copies a box of elements `width` bytes wide. `axes` go from outermost to innermost.
+/// Copies a box of elements `width` bytes wide. `axes` go from outermost to innermost. The source `is_far` if it is
+/// part of an array too large for a cache.
 ///
 /// # Safety
 /// The source's whole span can be read. The destination's elements can be written, and overlap neither each other
 /// nor the source.
-pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Address, to: Address) {
+pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Address, to: Address, is_far: bool) {
     let mut merged = ArrayVec::<Axis, { MAX_RANK + 2 }>::new();
     for axis in axes.filter(|axis| axis.count != 1) {
         let count = axis.count as isize;
@@ -114,7 +115,7 @@ pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Addr
         (Plane::Elements, take(&|axis| axis.from == size).or_else(|| take(&|_| true)).unwrap_or(UNIT))
     };
     let across = (plane == Plane::Elements && inner.to == size).then(|| take(&|axis| axis.from == size)).flatten();
-    let plane = if across.is_some() { Plane::Transpose } else { plane };
+    let plane = if across.is_some() { Plane::Transpose { is_far } } else { plane };
     let outer = across.or_else(|| take(&|axis| axis.count >= 8)).or_else(|| take(&|_| true)).unwrap_or(UNIT);
     // SAFETY: the planes together are the box.
     for_each_plane(&merged, from, to, &|from, to| unsafe { plane.copy(width, outer, inner, from, to) });
@@ -125,8 +126,8 @@ pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Addr
 /// # Safety
 /// As [`strided`].
 #[inline]
-pub unsafe fn transposed(width: usize, columns: Axis, rows: Axis, from: Address, to: Address) {
-    let plane = if rows.from == 0 && rows.count > 1 { Plane::Fill } else { Plane::Transpose };
+pub unsafe fn transposed(width: usize, columns: Axis, rows: Axis, from: Address, to: Address, is_far: bool) {
+    let plane = if rows.from == 0 && rows.count > 1 { Plane::Fill } else { Plane::Transpose { is_far } };
     // SAFETY: passed on from the caller.
     unsafe { plane.copy(width, columns, rows, from, to) }
 }
@@ -146,7 +147,9 @@ enum Plane {
     /// Each contiguous row of the destination repeats one element.
     Fill,
     /// The outer axis is contiguous in the source, and the inner one in the destination.
-    Transpose,
+    Transpose {
+        is_far: bool,
+    },
     Elements,
 }
 
@@ -164,7 +167,7 @@ impl Plane {
             match self {
                 Self::Rows => rows(inner.count * size_of::<T>(), outer, from, to),
                 Self::Fill => fill::<T>(outer, inner.count, from, to),
-                Self::Transpose => transpose::<T>(outer, inner, from, to),
+                Self::Transpose { is_far } => transpose::<T>(outer, inner, from, to, is_far),
                 Self::Elements => elements::<T>(outer, inner, from, to),
             }
         }
@@ -198,21 +201,26 @@ unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address) {
     })
 }
 
-unsafe fn fill<T: Copy>(outer: Axis, len: usize, from: Address, to: Address) {
-    /// Fills each row with pieces of `N` elements, the last of which overlaps the one before.
+unsafe fn fill<T: Lane>(outer: Axis, len: usize, from: Address, to: Address) {
+    /// Fills each row with pieces of `BYTES`, the last of which overlaps the one before. Only lines need a loop.
     #[inline(always)]
-    unsafe fn pieces<T: Copy, const N: usize>(outer: Axis, len: usize, from: Address, to: Address) {
+    unsafe fn pieces<S: Level, T: Lane, const BYTES: usize>(
+        simd: S,
+        outer: Axis,
+        size: usize,
+        from: Address,
+        to: Address,
+    ) {
         for row in 0..outer.count {
-            let to = to.step(row, outer.to).cast::<T>();
-            // SAFETY: the row has at least `N` elements.
+            let (to, mut start) = (to.step(row, outer.to), 0);
+            // SAFETY: the row has at least `BYTES`.
             unsafe {
-                let piece = [from.step(row, outer.from).cast::<T>().read(); N];
-                let mut start = 0;
-                while start + N < len {
-                    to.add(start).cast::<[T; N]>().write(piece);
-                    start = if N < 32 { len } else { start + N };
+                let line = Line::splat(simd, from.step(row, outer.from).cast::<T>().read());
+                while start + BYTES < size {
+                    bytes(Address::of(&line), to + start, BYTES);
+                    start = if BYTES < LINE { size } else { start + BYTES };
                 }
-                to.add(len - N).cast::<[T; N]>().write(piece);
+                bytes(Address::of(&line), to + (size - BYTES), BYTES);
             }
         }
     }
@@ -224,9 +232,10 @@ unsafe fn fill<T: Copy>(outer: Axis, len: usize, from: Address, to: Address) {
             unsafe { to.cast::<[T; N]>().add(row).write([from.cast::<T>().add(row).read(); N]) };
         }
     }
-    let packed = (outer.from, outer.to) == (size_of::<T>() as isize, (len * size_of::<T>()) as isize);
+    let size = len * size_of::<T>();
+    let packed = (outer.from, outer.to) == (size_of::<T>() as isize, size as isize);
     // SAFETY: passed on from the caller. Unit axes are gone, so rows have at least two elements.
-    dispatch!(|_| unsafe {
+    dispatch!(|simd| unsafe {
         match len {
             2 if packed => repeat::<T, 2>(outer.count, from, to),
             3 if packed => repeat::<T, 3>(outer.count, from, to),
@@ -234,11 +243,12 @@ unsafe fn fill<T: Copy>(outer: Axis, len: usize, from: Address, to: Address) {
             5 if packed => repeat::<T, 5>(outer.count, from, to),
             6 if packed => repeat::<T, 6>(outer.count, from, to),
             7 if packed => repeat::<T, 7>(outer.count, from, to),
-            ..4 => pieces::<T, 2>(outer, len, from, to),
-            4..8 => pieces::<T, 4>(outer, len, from, to),
-            8..16 => pieces::<T, 8>(outer, len, from, to),
-            16..32 => pieces::<T, 16>(outer, len, from, to),
-            32.. => pieces::<T, 32>(outer, len, from, to),
+            _ if size >= LINE => pieces::<_, T, LINE>(simd, outer, size, from, to),
+            _ if size >= 32 => pieces::<_, T, 32>(simd, outer, size, from, to),
+            _ if size >= 16 => pieces::<_, T, 16>(simd, outer, size, from, to),
+            _ if size >= 8 => pieces::<_, T, 8>(simd, outer, size, from, to),
+            _ if size >= 4 => pieces::<_, T, 4>(simd, outer, size, from, to),
+            _ => pieces::<_, T, 2>(simd, outer, size, from, to),
         }
     })
 }

@@ -62,7 +62,8 @@ pub trait Formula<X: Element>: Sized {
         if Self::apply_easy::<M>(x, y, z, params) {
             return;
         }
-        let mut tame = true;
+        // The baseline is too rare to repay a second copy of each formula.
+        let mut tame = M::FMA;
         for lane in 0..CHUNK {
             tame &= Self::is_tame::<M>(x[lane], y[lane]);
         }

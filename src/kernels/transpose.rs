@@ -5,18 +5,20 @@ use fearless_simd::{u8x16, u8x32, u16x8, u32x4, u64x2};
 
 use super::copy::{Axis, elements};
 use super::line::{LINE, Lane};
-use super::simd::{dispatch, prefetch_for_later};
+use super::simd::{dispatch, prefetch, prefetch_for_later};
 use crate::array::Address;
 
-/// A plane that spans this much is probably a small part of an array that is not in a cache.
-const FAR_BYTES: usize = 2 << 20;
+/// Each step along the columns returns to the same lines, so wide rows are taken in bands that stay cached.
+const BAND: usize = 64;
+/// How far ahead narrow rows are prefetched.
+const AHEAD: usize = 8 << 10;
 
 /// Copies a plane whose `columns` axis is contiguous in the source and whose `rows` axis is contiguous in the
-/// destination.
+/// destination. The source `is_far` if it comes from memory.
 ///
 /// # Safety
 /// As [`super::copy::strided`].
-pub unsafe fn transpose<T: Lane>(columns: Axis, rows: Axis, from: Address, to: Address) {
+pub unsafe fn transpose<T: Lane>(columns: Axis, rows: Axis, from: Address, to: Address, is_far: bool) {
     let size = size_of::<T>() as isize;
     let packed_source = (rows.from == columns.count as isize * size).then_some(columns.count);
     let packed_destination = (columns.to == rows.count as isize * size).then_some(rows.count);
@@ -28,10 +30,10 @@ pub unsafe fn transpose<T: Lane>(columns: Axis, rows: Axis, from: Address, to: A
             (Some(4), _, ..4) => split::<T, 4>(rows.count, from, to, columns.to),
             (_, Some(2), _) => join::<T, 2>(columns.count, from, rows.from, to),
             (_, Some(3), _) => join::<T, 3>(columns.count, from, rows.from, to),
-            (.., 1) => squares::<_, T, 16>(simd, columns, rows, from, to),
-            (.., 2) => squares::<_, T, 8>(simd, columns, rows, from, to),
-            (.., 4) => squares::<_, T, 4>(simd, columns, rows, from, to),
-            _ => squares::<_, T, 2>(simd, columns, rows, from, to),
+            (.., 1) => squares::<_, T, 16>(simd, columns, rows, from, to, is_far),
+            (.., 2) => squares::<_, T, 8>(simd, columns, rows, from, to, is_far),
+            (.., 4) => squares::<_, T, 4>(simd, columns, rows, from, to, is_far),
+            _ => squares::<_, T, 2>(simd, columns, rows, from, to, is_far),
         }
     })
 }
@@ -59,10 +61,38 @@ unsafe fn join<T: Copy, const N: usize>(count: usize, from: Address, pitch: isiz
 }
 
 /// Covers the plane with pairs of `N` by `N` squares; the last in each direction overlaps its neighbour.
-/// Source rows shorter than `N` are read on into the next row, and the excess is dropped.
+/// Source rows shorter than `N` are read on into the next row, and the excess is dropped. Packed destination rows
+/// shorter than a pair are written on into the next, which then overwrites the excess.
 #[inline(always)]
-unsafe fn squares<S: Simd, T: Lane, const N: usize>(simd: S, columns: Axis, rows: Axis, from: Address, to: Address) {
+unsafe fn squares<S: Simd, T: Lane, const N: usize>(
+    simd: S,
+    columns: Axis,
+    rows: Axis,
+    from: Address,
+    to: Address,
+    is_far: bool,
+) {
     let (size, stored) = (size_of::<T>(), N.min(columns.count));
+    if (1..2 * N).contains(&rows.count) && columns.to == (rows.count * size) as isize {
+        // Writing on must stay inside the plane, which rules out its last columns.
+        let covered = columns.count.saturating_sub((2 * N - 1) / rows.count) / N * N;
+        let row = std::convert::identity(
+            #[inline(always)]
+            |index: usize| from.step(index.min(rows.count - 1), rows.from),
+        );
+        // SAFETY: the squares lie in the plane, and the other columns are the rest of it.
+        unsafe {
+            for column in (0..covered).step_by(N) {
+                let from = std::convert::identity(
+                    #[inline(always)]
+                    |index| row(index) + column * size,
+                );
+                square_pair::<S, T, N>(simd, N, from, to.step(column, columns.to), columns.to);
+            }
+            let rest = Axis { count: columns.count - covered, ..columns };
+            return elements::<T>(rest, rows, from + covered * size, to.step(covered, columns.to));
+        }
+    }
     // Reading on must stay inside the plane's span, which rules out its last rows.
     let covered = match rows.from {
         _ if stored == N => rows.count,
@@ -70,28 +100,40 @@ unsafe fn squares<S: Simd, T: Lane, const N: usize>(simd: S, columns: Axis, rows
         _ => 0,
     };
     let covered = if covered < 2 * N { 0 } else { covered };
-    // Hardware cannot follow so many rows, each of which is read a line or two at a time.
-    let is_far = rows.from.unsigned_abs().saturating_mul(rows.count) >= FAR_BYTES;
-    let mut next_column = 0;
-    while covered > 0 && next_column < columns.count {
-        let column = next_column.min(columns.count - stored);
-        let mut next_row = 0;
-        while next_row < covered {
-            let row = next_row.min(covered - 2 * N);
-            let (from, to) = (from.step(row, rows.from) + column * size, to.step(column, columns.to) + row * size);
-            if is_far && (next_column * size).is_multiple_of(LINE) {
-                (0..2 * N).for_each(|more| prefetch_for_later(from.step(more, rows.from) + 3 * LINE));
-            }
-            // SAFETY: both squares lie in the plane's span, and the stored columns belong to the destination.
-            unsafe {
-                match stored == N {
-                    true => square_pair::<S, T, N>(simd, N, from, rows.from, to, columns.to),
-                    false => square_pair::<S, T, N>(simd, stored, from, rows.from, to, columns.to),
+    let is_narrow = (0..=LINE as isize).contains(&rows.from);
+    let band = if is_narrow { covered.max(1) } else { BAND };
+    for first in (0..covered).step_by(band) {
+        let (mut next_column, end) = (0, covered.min(first + band));
+        while next_column < columns.count {
+            let (column, mut next_row) = (next_column.min(columns.count - stored), first);
+            while next_row < end {
+                let row = next_row.min(covered - 2 * N);
+                let (from, to) = (from.step(row, rows.from) + column * size, to.step(column, columns.to) + row * size);
+                let from = std::convert::identity(
+                    #[inline(always)]
+                    |index| from.step(index, rows.from),
+                );
+                if is_far && (next_column * size).is_multiple_of(LINE) {
+                    match is_narrow {
+                        // The plane is read in a burst, too short for the hardware to get ahead.
+                        true => {
+                            (0..2 * N * rows.from as usize).step_by(LINE).for_each(|at| prefetch(from(0) + at + AHEAD))
+                        }
+                        // Hardware cannot follow so many rows, each of which is read a line or two at a time.
+                        false => (0..2 * N).for_each(|index| prefetch_for_later(from(index) + 2 * LINE)),
+                    }
                 }
+                // SAFETY: both squares lie in the plane's span, and the stored columns belong to the destination.
+                unsafe {
+                    match stored == N {
+                        true => square_pair::<S, T, N>(simd, N, from, to, columns.to),
+                        false => square_pair::<S, T, N>(simd, stored, from, to, columns.to),
+                    }
+                }
+                next_row += 2 * N;
             }
-            next_row += 2 * N;
+            next_column += N;
         }
-        next_column += N;
     }
     if covered < rows.count {
         let rest = Axis { count: rows.count - covered, ..rows };
@@ -100,19 +142,18 @@ unsafe fn squares<S: Simd, T: Lane, const N: usize>(simd: S, columns: Axis, rows
     }
 }
 
-/// Reads 16 bytes of `2 * N` rows, and writes their first `stored` columns.
+/// Reads 16 bytes `from` each of `2 * N` rows, and writes their first `stored` columns in order.
 #[inline(always)]
 unsafe fn square_pair<S: Simd, T, const N: usize>(
     simd: S,
     stored: usize,
-    from: Address,
-    from_pitch: isize,
+    from: impl Fn(usize) -> Address,
     to: Address,
     to_pitch: isize,
 ) {
     let mut pairs = [u8x32::splat(simd, 0); N];
     for (index, pair) in pairs.iter_mut().enumerate() {
-        let (upper, lower) = (from.step(index, from_pitch), from.step(N + index, from_pitch));
+        let (upper, lower) = (from(index), from(N + index));
         // SAFETY: passed on from the caller.
         *pair =
             unsafe { u8x16::load_array_ref(simd, &*upper.cast()).combine(u8x16::load_array_ref(simd, &*lower.cast())) };

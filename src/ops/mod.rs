@@ -79,6 +79,8 @@ pub struct Recipe {
     pub params: Params,
     /// Whether the reducer takes the bits of its input as they are, in place of a cast.
     pub reads_bits: bool,
+    /// Whether the result is always that of no elements, so that none need be read.
+    pub blind: bool,
     pub absorb: Option<Absorb>,
 }
 
@@ -89,7 +91,7 @@ pub type Absorb = fn(&[Basic], DType) -> Option<&'static Reducer>;
 impl From<&'static Reducer> for Recipe {
     #[inline(always)]
     fn from(reducer: &'static Reducer) -> Self {
-        Self { term: None, reducer, params: Params::default(), reads_bits: false, absorb: None }
+        Self { term: None, reducer, params: Params::default(), reads_bits: false, blind: false, absorb: None }
     }
 }
 

@@ -87,7 +87,7 @@ impl Bits {
     }
 
     fn never(self, if_found: bool) -> Recipe {
-        self.search(0, 1..=1, if_found)
+        Recipe { blind: true, ..self.search(0, 1..=1, if_found) }
     }
 
     /// Moves the range to the bottom of the signed integers, where a minimum finds it.

@@ -5,6 +5,15 @@ use crate::support::{Family::*, *};
 
 const HUGE_BYTES: usize = 32 << 20;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Layout {
+    Dense,
+    BroadcastY,
+    TransposedX,
+    /// Too wide for a tile to hold whole rows.
+    WideTransposedX,
+}
+
 /// Some rows of a matrix. A vector stands for any number of rows.
 fn rows_of(array: &Array, first: usize, count: usize) -> Array {
     match array.shape[..] {
@@ -23,15 +32,23 @@ fn any_alignment_and_any_row_length() {
         (F16, F64, |_| vec![step(TransformAny, "Assign", None)]),
         (I64, I64, |_| vec![step(TransformAny, "Assign", None)]),
     ];
-    cases_of(pairs(0..chains.len(), [false, true]), 1, |r, &(index, broadcasts)| {
-        let ((dtype, z_dtype, chain), width) = (chains[index], r.range(3..=999));
+    let layouts = [Layout::Dense, Layout::BroadcastY, Layout::TransposedX, Layout::WideTransposedX];
+    cases_of(pairs(0..chains.len(), layouts), 1, |r, &(index, layout)| {
+        let (dtype, z_dtype, chain) = chains[index];
+        let width = if layout == Layout::WideTransposedX { r.range(1600..=3000) } else { r.range(3..=999) };
         let rows = HUGE_BYTES / z_dtype.size() / width + r.range(1..=9);
         let (len, strides, skipped) = (rows * width, [width as i64, 1], r.below(64));
         let period = r.list(1009, |r| dtype.encode(r.tame(dtype)));
         let memory = Array::zeros(dtype, &[len + 7]);
         (0..len as i64 + 7).zip(period.iter().cycle()).for_each(|(offset, &bits)| memory.store(offset, bits));
-        let x = memory.view(0, &[rows, width], &strides);
-        let y = if broadcasts { memory.view(7, &[width], &[1]) } else { memory.view(7, &x.shape, &strides) };
+        let x = match layout {
+            Layout::Dense | Layout::BroadcastY => memory.view(0, &[rows, width], &strides),
+            Layout::TransposedX | Layout::WideTransposedX => memory.view(0, &[rows, width], &[1, rows as i64]),
+        };
+        let y = match layout {
+            Layout::BroadcastY => memory.view(7, &[width], &[1]),
+            _ => memory.view(7, &x.shape, &strides),
+        };
 
         let [whole, halves] = [1, 2].map(|parts| {
             let z = Array::blank(z_dtype, &[skipped + len]).view(skipped as i64, &x.shape, &strides);

@@ -53,6 +53,7 @@ pub fn dense_jobs(rows: usize) -> Vec<Job> {
         let x = x.alias();
         Job::new(name, Array::blank(dtype, shape), move |z| call(&x, z))
     };
+    let (by_rows, by_columns) = (x.alias(), x.view(0, &[rows, 8], &[1, rows as i64]));
     vec![
         job("all", Bool, &[], |x, z| ndx!(ndx_execReduceBoolScalar(1, A(x), null(), A(z)))),
         job("all of rows", Bool, &[rows], |x, z| {
@@ -70,6 +71,9 @@ pub fn dense_jobs(rows: usize) -> Vec<Job> {
         job("tanh", F32, &[rows, 8], |x, z| ndx!(ndx_execTransformStrict(29, A(x), A(z), null(), TAD(NO_TADS)))),
         job("cast", F64, &[8, rows], |x, z| ndx!(ndx_execTransformAny(0, A(x), A(z), null(), TAD(NO_TADS)))),
         job("add", F32, &[rows, 8], |x, z| ndx!(ndx_execPairwiseTransform(0, A(x), A(x), A(z), null()))),
+        Job::new("transposed add", Array::blank(F32, &[rows, 8]), move |z| {
+            ndx!(ndx_execPairwiseTransform(0, A(by_rows), A(by_columns), A(z), null()))
+        }),
         job("chain", F32, &[8], |x, z| {
             let steps = [
                 step(Family::Pairwise, 0, Some(x)),

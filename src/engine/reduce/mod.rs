@@ -95,7 +95,8 @@ impl<'a> Reduce<'a> {
         let (kept, reduced) = layout.loops.split_at(layout.kept);
         let (panels, blocks, reducer) = (nest::window_count(kept), nest::window_count(reduced), reduction.reducer);
         let operands = 1 + usize::from(reduction.y.is_some());
-        let work = x.len.saturating_mul(reducer.lane_size * reducer.planes.min(3) * operands + chain::cost(before));
+        let read = if reduction.count == 0 { z.len } else { x.len };
+        let work = read.saturating_mul(reducer.lane_size * reducer.planes.min(3) * operands + chain::cost(before));
         let pitch = kept.iter().map(|each| each.block).product::<usize>() * reducer.lane_size;
         let part_work = PART_BYTES.max(64 * pitch * reducer.planes);
         let parts = pool::even_parts((MAX_PARTS / panels).min(work / panels / part_work).min(blocks));
@@ -134,7 +135,7 @@ impl<'a> Reduce<'a> {
     }
 
     fn with_worker(&self, run: impl FnOnce(&mut Worker)) {
-        Tiles::with(|tiles| {
+        Tiles::with::<OPERAND_TILES, TILE>(|tiles| {
             Cascade::with(self.reduction.reducer, |cascade| {
                 let inputs = Window::new(self.layout.loops, self.layout.slots);
                 let outputs = Window::new(&self.layout.loops[..self.layout.kept], self.layout.slots);
@@ -148,9 +149,9 @@ impl<'a> Reduce<'a> {
     }
 }
 
-struct Worker<'a> {
+struct Worker<'a, 't> {
     pass: &'a Reduce<'a>,
-    tiles: &'a mut Tiles<OPERAND_TILES>,
+    tiles: &'a mut Tiles<'t>,
     cascade: &'a mut Cascade,
     /// The current block.
     inputs: Window<'a>,
@@ -158,7 +159,7 @@ struct Worker<'a> {
     outputs: Window<'a>,
 }
 
-impl Worker<'_> {
+impl Worker<'_, '_> {
     fn run_task(&mut self, task: usize) {
         let Reduce { parts, blocks, .. } = *self.pass;
         let (panel, part) = if parts == 1 { (task, 0) } else { (task / parts, task % parts) };
@@ -200,7 +201,9 @@ impl Worker<'_> {
             self.inputs.seek(layout.kept..layout.loops.len(), index);
             // SAFETY: the layout keeps a panel's states within a tile, and the block was just loaded.
             unsafe {
-                block::fold(reduction.reducer, &self.load_block(), self.cascade.fresh());
+                let (block, x) = (self.load_block(), &self.pass.x.walk);
+                let is_far = x.is_far && block.x.start == self.inputs.start_of(x);
+                block::fold(reduction.reducer, &block, self.cascade.fresh(), is_far);
                 let latest = self.cascade.push(lanes);
                 if index < last && test.is_some_and(|test| test(latest, lanes, &reduction.params)) {
                     return Some((self.cascade.total(), true));
@@ -292,7 +295,7 @@ impl Worker<'_> {
         // SAFETY: a panel's results fit a tile, z overlaps no input, and each panel is written once.
         unsafe {
             (reducer.finish)(states, self.outputs.len(), *count, params, results);
-            self.tiles.apply_into(after, &self.outputs, results, z);
+            self.tiles.apply_into(after, &self.outputs, results, z, None);
         }
     }
 }

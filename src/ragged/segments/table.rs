@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::array::{Address, Arena, Axes, DType, Offsets, View};
 use crate::engine::block::{self, CACHED_BYTES, MAX_ROWS};
 use crate::engine::linear::Linear;
-use crate::engine::{NEAR_BYTES, TILE, Tile};
+use crate::engine::{TILE, Tile};
 use crate::error::Result;
 use crate::kernels::fold::listed::Listing;
 use crate::kernels::fold::reach::{self, InOrder, Picked};
@@ -136,10 +136,6 @@ impl<'a> Table<'a> {
         if self.in_place.is_some() { block::capacity(self.reducer).min(TILE / 8) } else { TILE / 8 / 8 }
     }
 
-    fn is_far(&self) -> bool {
-        self.x.len.saturating_mul(self.x.dtype.size()) > NEAR_BYTES
-    }
-
     fn is_narrow(&self, lanes: usize) -> bool {
         lanes * self.reducer.lane_size < HALF
     }
@@ -233,20 +229,20 @@ impl<'a> Table<'a> {
                 Some(x) => Source { start: x.start + columns.start * self.reducer.input.size(), ..x },
                 None => self.pack(rows.clone(), columns, Tile::address(&mut tile)),
             };
-            let ahead = block::prefetch_distance(self.reducer, &x, rows.len().div_ceil(groups), self.is_far());
+            let ahead = block::prefetch_distance(self.reducer, &x, rows.len().div_ceil(groups), self.x.is_far());
             let from_first = Source { start: x.start.step(rows.start, x.row), ..x };
             let Some(accumulate) = lister else {
                 let (x, bounds) = if groups == 1 { (from_first, &[][..]) } else { (x, bounds) };
                 let (y, rows, params) = (Source::NONE, rows.len(), &Params::default());
                 let block = Block { x, y, groups, rows, lanes, position: 0, position_step: 0, ahead, bounds, params };
-                return block::fold(self.reducer, &block, states);
+                return block::fold(self.reducer, &block, states, self.x.is_far());
             };
             let mut weights = Tile::EMPTY;
             let weights = self.weights.map_or(Address::NULL, |all| {
                 all.read_as(self.reducer.output, rows.start, rows.len(), Tile::address(&mut weights))
             });
             let (to, pitch) = (states.start, pitch * self.reducer.lane_size);
-            let in_order = reach::Rows::InOrder(InOrder { ahead, is_far: self.is_far() });
+            let in_order = reach::Rows::InOrder(InOrder { ahead, is_far: self.x.is_far() });
             let listing = Listing { bounds, x: from_first, rows: in_order, weights, lanes, to, pitch };
             let Some(picks) = self.picks.filter(|_| self.in_place.is_some()) else { return accumulate(&listing) };
             let ahead = self.picks_ahead(lanes);
@@ -260,7 +256,7 @@ impl<'a> Table<'a> {
     /// pays only if they are far away.
     fn picks_ahead(&self, lanes: usize) -> usize {
         let row_bytes = lanes * self.reducer.input.size();
-        let bytes = match self.is_far() {
+        let bytes = match self.x.is_far() {
             true => FAR_PREFETCH_BYTES,
             false if row_bytes <= LINE => return 0,
             false => NEAR_PREFETCH_BYTES,
