@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::line::{LINE, Lane, Line};
-use super::simd::{Level, dispatch, prefetch};
+use super::simd::{Level, dispatch, one_at_a_time, prefetch};
 use super::transpose::transpose;
 use crate::array::{Address, MAX_RANK};
 
@@ -28,26 +28,24 @@ pub unsafe fn bytes(from: Address, to: Address, count: usize) {
     unsafe { to.cast::<u8>().copy_from_nonoverlapping(from.cast(), count) }
 }
 
-/// How far [`generously`] may run over.
-pub const EXCESS: usize = 64;
+/// The most that [`generously`] may run over.
+pub const EXCESS: usize = 128;
 
-/// Copies `count` bytes, and up to `EXCESS` more. All counts up to `usual`, which is at most `EXCESS`, take the same
-/// branch.
+/// Copies `count` bytes in whole pieces, of which there is at least one. With a constant `piece` that holds the usual
+/// count, that takes a move or two and one predictable branch.
 ///
 /// # Safety
 /// As [`bytes`], for that many.
 #[inline(always)]
-pub unsafe fn generously(from: Address, to: Address, count: usize, usual: usize) {
-    let most = count.max(usual);
+pub unsafe fn generously(from: Address, to: Address, count: usize, piece: usize) {
     // SAFETY: passed on from the caller.
     unsafe {
-        match most {
-            0 => {}
-            1..=16 => bytes(from, to, 16),
-            17..=32 => bytes(from, to, 32),
-            33..=EXCESS => bytes(from, to, EXCESS),
-            _ if count <= 2 * EXCESS => bytes(from, to, 2 * EXCESS),
-            _ => bytes(from, to, count),
+        bytes(from, to, piece);
+        let mut done = piece;
+        while done < count {
+            one_at_a_time();
+            bytes(from + done, to + done, piece);
+            done += piece;
         }
     }
 }

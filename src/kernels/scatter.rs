@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, i64x8, u8x64};
 use num_traits::AsPrimitive;
 
-use super::copy::with_mover;
+use super::copy::{self, with_mover};
 use super::line::{HALF, LINE, Lane};
 use super::simd::{dispatch, prefetch};
 use crate::array::Address;
@@ -55,6 +55,10 @@ pub fn count(ids: &[i32], counts: &mut [usize]) {
 /// # Safety
 /// There is a row and a cursor for each id, and each cursor has room for its rows before its entry in `ends`.
 pub unsafe fn deal(ids: &[i32], rows: Address, size: usize, cursors: &mut [Address], ends: &[Address]) {
+    if size > 4 * LINE {
+        // SAFETY: passed on from the caller.
+        return unsafe { deal_long(ids, rows, size, cursors) };
+    }
     // A vector store may run over, so it needs room for a line more than all the rows.
     let roomy = || cursors.iter().zip(ends).all(|(&cursor, &end)| cursor + ids.len() * size + 64 <= end);
     let vectors = matches!(size, 4 | 8) && cursors.len() * size <= 24 && super::simd::can_compress() && roomy();
@@ -89,6 +93,19 @@ pub unsafe fn deal(ids: &[i32], rows: Address, size: usize, cursors: &mut [Addre
                 mover(from + index * size, claim(id));
             }
         })
+    })
+}
+
+/// Prefetches the whole place of a cursor's next row, a line with each that it writes.
+unsafe fn deal_long(ids: &[i32], rows: Address, size: usize, cursors: &mut [Address]) {
+    dispatch!(|_| for (row, &id) in ids.iter().enumerate() {
+        let cursor = &mut cursors[id as usize];
+        let (from, to) = (rows + row * size, std::mem::replace(cursor, *cursor + size));
+        for start in (0..size).step_by(LINE) {
+            prefetch(to + size + LINE + start);
+            // SAFETY: the last line overlaps the one before, and so stays within the row.
+            unsafe { copy::bytes(from + start.min(size - LINE), to + start.min(size - LINE), LINE) };
+        }
     })
 }
 

@@ -65,7 +65,7 @@ impl Edit {
             new_lengths.map(|view| self.check_fit(&lengths, view).and(Linear::new(view, arena))).transpose()?;
         if z.len > 0 {
             let [before, after] = self.most_padding();
-            let side = |row, count| if count == 0 { Ok(Padding::NONE) } else { Padding::new(row, &rows, arena) };
+            let side = |row, count| if count == 0 { Ok(Padding::none()) } else { Padding::new(row, &rows, arena) };
             let padding = [side(padding[0], before)?, side(padding[1], after)?];
             let splice = Splice {
                 edit: self,

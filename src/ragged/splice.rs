@@ -75,7 +75,9 @@ impl Padding {
     const BYTES: usize = 512;
 
     /// For a side that is never padded.
-    pub const NONE: Self = Self { rows: Address::NULL, count: 1 };
+    pub fn none() -> Self {
+        Self { rows: Address::of(&[0u8; copy::EXCESS]), count: 1 }
+    }
 
     /// `None` means zeros.
     pub fn new(row: Option<&View>, rows: &Rows, arena: &Arena) -> Result<Self> {
@@ -131,28 +133,52 @@ impl Splice<'_> {
         let (edit, [start, end], [most_before, most_after]) = (self.edit, self.padding, self.edit.most_padding());
         let suits = range.contains(&first_row) && most_before <= start.count && most_after <= end.count;
         let (Some(x), Some(z), true) = (self.x.plain_at(0), self.z.dense_at(0), suits) else { return 0 };
-        let (x_end, z_end) = (x + self.x.len * self.x.dtype.size(), z + range.end * size);
-        let mean = self.lengths.end().row.div_ceil(self.lengths.values.len());
-        let usual = [most_before, 2 * mean, most_after].map(|rows| rows.saturating_mul(size).min(copy::EXCESS));
+        let last = |start: Address, bytes: usize| start.offset(bytes as isize - copy::EXCESS as isize);
+        let (last_from, last_to) = (last(x, self.x.len * self.x.dtype.size()), last(z, range.end * size));
+        let usual_padding = most_before.max(most_after) * size;
+        let usual_kept = (2 * (self.lengths.end().row / self.lengths.values.len())).saturating_mul(size);
         dispatch!(|_| edit.as_constant(
             #[inline(always)]
             |edit| {
-                let (mut from, mut to) = (x + place.row * size, z + first_row * size);
-                for (done, &length) in lengths.iter().enumerate() {
-                    let [before, skipped, kept, after] = edit.pieces(length as usize).map(|rows| rows * size);
-                    let (next_from, next_to) = (from + length as usize * size, to + before + kept + after);
-                    if next_to + copy::EXCESS > z_end || next_from + copy::EXCESS > x_end {
-                        return done;
-                    }
-                    // SAFETY: both arrays have room for the excess, in this thread's range, and so does the padding.
-                    unsafe {
-                        copy::generously(start.rows, to, before, usual[0]);
-                        copy::generously(from + skipped, to + before, kept, usual[1]);
-                        copy::generously(end.rows, to + before + kept, after, usual[2]);
-                    }
-                    (from, to) = (next_from, next_to);
+                // The sizes of the pieces in which padding and rows are copied. Long rows go at once.
+                let write = std::convert::identity(
+                    #[inline(always)]
+                    |padding_piece: usize, piece: Option<usize>| {
+                        let (mut from, mut to) = (x + place.row * size, z + first_row * size);
+                        for (done, &length) in lengths.iter().enumerate() {
+                            let [before, skipped, kept, after] = edit.pieces(length as usize).map(|rows| rows * size);
+                            let (next_from, next_to) = (from + length as usize * size, to + before + kept + after);
+                            if next_to > last_to || next_from > last_from {
+                                return done;
+                            }
+                            // SAFETY: both arrays have room for the excess, in this thread's range, and so does the
+                            // padding.
+                            unsafe {
+                                if !matches!(edit, Edit::Remove(_)) {
+                                    copy::generously(start.rows, to, before, padding_piece);
+                                }
+                                match piece {
+                                    Some(piece) => copy::generously(from + skipped, to + before, kept, piece),
+                                    None => copy::bytes(from + skipped, to + before, kept),
+                                }
+                                if matches!(edit, Edit::Add(_)) {
+                                    copy::generously(end.rows, to + before + kept, after, padding_piece);
+                                }
+                            }
+                            (from, to) = (next_from, next_to);
+                        }
+                        lengths.len()
+                    },
+                );
+                match (usual_padding, usual_kept) {
+                    (..=16, ..=16) => write(16, Some(16)),
+                    (..=16, ..=32) => write(16, Some(32)),
+                    (..=16, ..=64) => write(16, Some(64)),
+                    (_, ..=64) => write(64, Some(64)),
+                    (..=16, ..=512) => write(16, Some(copy::EXCESS)),
+                    (_, ..=512) => write(64, Some(copy::EXCESS)),
+                    _ => write(64, None),
                 }
-                lengths.len()
             }
         ))
     }
