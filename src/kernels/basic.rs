@@ -38,6 +38,8 @@ basics! {
     Subtract: |x, y| x - y;
     Multiply: |x, y| x * y;
     Divide: |x, y| x / y;
+    Max: |x, y| if (x > y) | x.is_nan() { x } else { y };
+    Min: |x, y| if (x < y) | x.is_nan() { x } else { y };
     Rectify: |x, y| x.max(y);
     Leak: |x, y| if x < 0.0 { y * x } else { x };
     Abs: |x, _| x.abs();
@@ -49,6 +51,6 @@ basics! {
 impl Basic {
     /// Whether the result is always an operand, give or take its sign, and so needs no rounding.
     pub fn is_exact(self) -> bool {
-        matches!(self, Self::Rectify | Self::Abs | Self::Negate)
+        matches!(self, Self::Max | Self::Min | Self::Rectify | Self::Abs | Self::Negate)
     }
 }

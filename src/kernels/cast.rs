@@ -10,6 +10,7 @@ use half::{bf16, f16};
 use num_traits::AsPrimitive;
 
 use super::Params;
+use super::basic::Basic;
 use super::line::{LINE, Stored};
 use super::map::{CHUNK, Chunks, Formula, Input, Mapper};
 use super::number::inlined;
@@ -83,6 +84,16 @@ pub const fn half_mapper<F: Formula<f32, Output: HalfResult<H>>, H: Half>(cost: 
         );
         // SAFETY: the mapper was made for these types.
         unsafe {
+            if let Some(basic @ (Basic::Abs | Basic::Negate)) = F::BASIC {
+                let sign = std::convert::identity(
+                    #[inline(always)]
+                    |bits: u16| if basic == Basic::Abs { bits & 0x7fff } else { bits ^ 0x8000 },
+                );
+                return chunks.each(
+                    #[inline(always)]
+                    |x, _, z, _| each(x, z, sign),
+                );
+            }
             // Widening is much of the work, so a scalar is widened only once. The baseline is too rare to repay that code.
             match chunks.constants::<H>() {
                 [_, Some(y)] if F::PAIRED && S::FMA => {

@@ -4,11 +4,11 @@ use std::marker::PhantomData;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Not, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, f64x8, i8x64, i16x32, i32x16, i64x8, u8x32, u8x64, u16x16, u16x32, u32x16, u64x8};
+use fearless_simd::{f32x16, f64x8, i8x64, i16x32, i32x16, i64x8, u8x16, u8x32, u8x64, u16x16, u16x32, u32x16, u64x8};
 use half::{bf16, f16};
 use num_traits::{AsPrimitive, Float};
 
-use crate::array::{Address, Element};
+use crate::array::{Address, Bool, Element};
 
 /// Bytes in a [`Line`].
 pub const LINE: usize = 64;
@@ -120,6 +120,18 @@ unsafe fn load_upper_halves<S: Simd>(simd: S, from: Address) -> u32x16<S> {
     // SAFETY: the caller vouches for 16 aligned elements.
     let (low, high) = u16x16::load_array_ref(simd, unsafe { &*from.cast() }).widen();
     low.combine(high) << 16
+}
+
+impl Stored for Bool {
+    type Lane = i32;
+
+    #[inline(always)]
+    unsafe fn load<S: Simd>(simd: S, from: Address) -> Line<S, i32> {
+        // SAFETY: the caller vouches for 16 elements.
+        let (low, high) = u8x16::load_array_ref(simd, unsafe { &*from.cast() }).min(1).widen();
+        let (low, high) = low.combine(high).widen();
+        Line::of_bytes(low.combine(high).to_bytes())
+    }
 }
 
 impl Stored for bf16 {

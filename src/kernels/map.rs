@@ -42,6 +42,8 @@ pub trait Formula<X: Element>: Sized {
         z: &mut [Self::Output; CHUNK],
         params: &Params,
     ) -> bool {
+        // In plain sight, these tests would make the compiler take the chunk apart, lane by lane.
+        let y = std::hint::black_box(y);
         let holds = y[0] == value && y.iter().fold(true, |same, &other| same & (other == value));
         if holds {
             for lane in 0..CHUNK {
@@ -67,19 +69,12 @@ pub trait Formula<X: Element>: Sized {
         for lane in 0..CHUNK {
             tame &= Self::is_tame::<M>(x[lane], y[lane]);
         }
-        if tame {
-            for lane in 0..CHUNK {
-                z[lane] = Self::apply::<Tame<M>>(x[lane], y[lane], params);
-            }
-            return;
-        }
-        let (mut lane, mut gave_up) = (0, false);
-        while lane < CHUNK {
-            z[lane] = Self::apply::<M>(x[lane], y[lane], params);
-            gave_up |= Self::MENDED && is_nan(z[lane]);
-            lane += 1;
-        }
-        if Self::MENDED && gave_up {
+        let gave_up = if tame {
+            apply_lanes::<Tame<M>, Self, X>(x, y, z, params)
+        } else {
+            apply_lanes::<M, Self, X>(x, y, z, params)
+        };
+        if gave_up {
             mend::<Self, X>(x, y, z, params);
         }
     }
@@ -252,6 +247,23 @@ unsafe fn apply<M: Mode, F: Formula<X>, X: Element>(_: M, chunks: &Chunks) {
             |x, y, z, params| F::apply_chunk::<M>(x, y, z, params),
         )
     }
+}
+
+/// Returns whether the formula gave up on any lane.
+#[inline(always)]
+fn apply_lanes<M: Mode, F: Formula<X>, X: Element>(
+    x: &[X; CHUNK],
+    y: &[X; CHUNK],
+    z: &mut [F::Output; CHUNK],
+    params: &Params,
+) -> bool {
+    let (mut lane, mut gave_up) = (0, false);
+    while lane < CHUNK {
+        z[lane] = F::apply::<M>(x[lane], y[lane], params);
+        gave_up |= F::MENDED && is_nan(z[lane]);
+        lane += 1;
+    }
+    gave_up
 }
 
 #[inline(always)]

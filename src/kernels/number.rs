@@ -206,7 +206,9 @@ impl<M: Mode, T: Number> Num<M, T> {
         pub fn abs(self) -> Self { Self::new(self.0.absolute()) }
         pub fn magnitude(self) -> T::Magnitude { self.0.magnitude() }
         pub fn distance(self, other: Self) -> T::Magnitude { self.0.distance(other.0) }
-        pub fn is_small_exponent(self) -> bool { !T::DTYPE.is_float() & (self >= 0.0) & (self < f64::from(1 << SMALL_EXPONENT_BITS)) }
+        pub fn is_tame_power(self, exponent: Self) -> bool {
+            if T::DTYPE.is_float() { math::is_tame_pow(self, exponent) } else { (exponent >= 0.0) & (exponent < f64::from(1 << SMALL_EXPONENT_BITS)) }
+        }
         pub fn square(self) -> Self { self * self }
         pub fn floor(self) -> Self { Self::new(self.0.rounded(Rounding::Down)) }
         pub fn ceil(self) -> Self { Self::new(self.0.rounded(Rounding::Up)) }

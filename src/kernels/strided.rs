@@ -39,8 +39,8 @@ unsafe fn run<T: Number>(basic: Basic, planes: [Plane; 3], counts: [usize; 2]) {
         };
     }
     let [x, y, z] = planes.map(|plane| plane.step);
-    let vectors = T::DTYPE.is_float() && z == size::<T>() && counts[1] >= GROUP;
-    let gathers = vectors && size::<T>() == 8;
+    let vectors = z == size::<T>() && counts[1] >= GROUP;
+    let gathers = vectors && T::DTYPE == DType::F64;
     // SAFETY: passed on from the caller.
     unsafe {
         match (x, y) {

@@ -13,12 +13,10 @@ impl Formula<Bool> for Lookup {
 
     #[inline(always)]
     fn apply<M: Mode>(x: Bool, y: Bool, table: &Params) -> Bool {
-        let [neither, only_y, only_x, both]: [u8; 4] = table.get::<u32>(0).to_ne_bytes();
-        let pick = std::convert::identity(
-            #[inline(always)]
-            |by: Bool, no: u8, yes: u8| no ^ (by.0.min(1) & (no ^ yes)),
-        );
-        Bool(pick(x, pick(y, neither, only_y), pick(y, only_x, both)))
+        // Any such function is an exclusive or of products. Given a constant, the compiler would compare and blend.
+        let ([always, with_y, with_x, with_both], one) = (table.get::<u32>(0).to_ne_bytes(), table.get::<u8>(1));
+        let (x, y) = (x.0.min(one), y.0.min(one));
+        Bool((always ^ (y & with_y)) ^ (x & (with_x ^ (y & with_both))))
     }
 }
 
@@ -34,6 +32,8 @@ pub fn tabulate(mapper: &Mapper, params: &Params) -> (Mapper, Params) {
         mapper.run(Input::run(operands), Input::run(operands + CASES * mapper.input.size()), results, CASES, params);
         cast::run(&cast::mapper(mapper.output, DType::Bool), results, Address::of(table.as_mut_ptr()), CASES);
     }
-    let blind = table == [table[0]; CASES];
-    (Mapper { blind, ..Mapper::of::<Lookup, Bool>(1) }, Params::default().with(0, u32::from_ne_bytes(table)))
+    let [neither, only_y, only_x, both] = table;
+    let terms = [neither, neither ^ only_y, neither ^ only_x, neither ^ only_y ^ only_x ^ both];
+    let params = Params::default().with(0, u32::from_ne_bytes(terms)).with(1, 1u8);
+    (Mapper { blind: table == [neither; CASES], ..Mapper::of::<Lookup, Bool>(1) }, params)
 }

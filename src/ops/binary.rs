@@ -19,8 +19,8 @@ table! {
     Divide: Scalar 3, Pairwise 2, Broadcast 3 => basic!(Divide);
     ReverseDivide: Scalar 4, Pairwise 11, Broadcast 4 => Divide.swapped();
     ReverseSubtract: Scalar 5, Pairwise 5, Broadcast 5 => Subtract.swapped();
-    MaxPairwise: Scalar 6, Pairwise 7, Broadcast 14 => numbers!(everyday |x, y| if (x > y) | x.is_nan() { x } else { y });
-    MinPairwise: Scalar 13, Pairwise 8, Broadcast 13 => numbers!(everyday |x, y| if (x < y) | x.is_nan() { x } else { y });
+    MaxPairwise: Scalar 6, Pairwise 7, Broadcast 14 => basic!(Max);
+    MinPairwise: Scalar 13, Pairwise 8, Broadcast 13 => basic!(Min);
     AMaxPairwise: Scalar 24, Pairwise 34, Broadcast 16 => numbers!(|x, y| if (x.magnitude() > y.magnitude()) | x.is_nan() { x } else { y });
     AMinPairwise: Scalar 25, Pairwise 35, Broadcast 15 => numbers!(|x, y| if (x.magnitude() < y.magnitude()) | x.is_nan() { x } else { y });
     CopyPws: Scalar 14, Pairwise 1, Broadcast 6 => numbers!(|_, y| y);
@@ -41,9 +41,9 @@ table! {
     ReverseMod: Scalar 16, Pairwise 21, Broadcast 20 => Mod.swapped();
     Remainder: Scalar 17, Pairwise 14 => quotients!(|x, y| x.remainder(y));
 
-    Pow: Scalar 31, Pairwise 4, Broadcast 7 => quotients!(|x, y| x.pow(y), easy if y in [2.0, 3.0, 0.5, -0.5, -1.0], tame if |_, y| y.is_small_exponent());
+    Pow: Scalar 31, Pairwise 4, Broadcast 7 => quotients!(|x, y| x.pow(y), easy if y in [2.0, 3.0, 0.5, -0.5, -1.0], tame if |x, y| x.is_tame_power(y));
     ReversePow: Scalar 45 => Pow.swapped();
-    PowDerivative: Scalar 32, Pairwise 31, Broadcast 34 => quotients!(|x, y| y * x.pow(y - 1.0), easy if y in [2.0, 3.0, 0.5]);
+    PowDerivative: Scalar 32, Pairwise 31, Broadcast 34 => quotients!(|x, y| y * x.pow(y - 1.0), easy if y in [2.0, 3.0, 0.5], tame if |x, y| x.is_tame_power(y - 1.0));
     Atan2: Scalar 26, Pairwise 16, Broadcast 26 => reals!(|x, y| y.atan2(x));
     LogX: Scalar 38 => reals!(|x, y| x.ln() / y.ln());
     Xlogy: Scalar 51, Pairwise 42, Broadcast 36 => reals!(|x, y| zero_or_product(x, y.ln()));

@@ -2,7 +2,7 @@
 //!
 //! A formula is `|x|`, `|x, y|` or `|x, y, e|` and an expression. Operands are [`Num`]s, so float literals take
 //! their type and integers wrap. `e` holds the extra parameters. A clause `easy if y in [..]` has it compiled
-//! apart for those values, on which it must never give up. `tame if ..` says for which x and y its functions may take
+//! apart for those values (for integers, those from 1 up), on which it must never give up. `tame if ..` says for which x and y its functions may take
 //! the short way, with no range checks or open-ended loops. `blind if ..` says for which `T` the result is the same
 //! whatever x is. A formula depends on nothing but its operands and `e`.
 //!
@@ -96,7 +96,7 @@ macro_rules! formula {
                 z: &mut [$Output; map::CHUNK],
                 params: &$crate::kernels::Params,
             ) -> bool {
-                $(Self::apply_if_all::<M>(T::from_f64($easy), x, y, z, params))||+
+                $((T::DTYPE.is_float() || $easy >= 1.0) && Self::apply_if_all::<M>(T::from_f64($easy), x, y, z, params))||+
             })?
 
             $(#[inline(always)]

@@ -9,7 +9,7 @@ use super::folds::{self, Abs, Cosine, Difference, Distance, Extreme, Found, Jacc
 use super::folds::{Position, Product, Square, SquaredDistance, Times, Total, UpTo, Value, Variance, finish};
 use super::formula::{quotients, reals, tests};
 use super::{Extra, Recipe, Request, binary, predicates, table, unary};
-use crate::array::{DType, by_dtype};
+use crate::array::{Bool, DType, by_dtype};
 use crate::kernels::Params;
 use crate::kernels::basic::Basic;
 use crate::kernels::fold::{Finish, Monoid, Reducer};
@@ -203,8 +203,9 @@ fn index<M: Monoid, E: folds::Term>(request: &Request) -> Recipe {
 
 /// Among bools, the search ends at the first that is `BEST`.
 fn index_of_value<M: Monoid, const BEST: i64>(request: &Request) -> Recipe {
-    match request.dtype {
-        DType::Bool => reducer!(Extreme<M, Value>, UpTo<Position, BEST>, counter(request), [i32, i64]).into(),
+    match (request.dtype, counter(request)) {
+        (DType::Bool, DType::I32) => Reducer::of::<Extreme<M, Value>, UpTo<Position, BEST>, Bool, _>().into(),
+        (DType::Bool, _) => Reducer::of::<Extreme<M, Value>, UpTo<Position, BEST>, i64, _>().into(),
         _ => index::<M, Value>(request),
     }
 }

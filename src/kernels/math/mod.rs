@@ -12,7 +12,7 @@ mod trig;
 pub use division::{fmod, remainder};
 pub use exp::{TAME_EXP, TAME_SIGMOID};
 use num_traits::Float;
-pub use power::pow;
+pub use power::{is_tame_pow, pow};
 
 use self::polynomials::Polynomial;
 use super::line::Lane;

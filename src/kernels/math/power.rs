@@ -3,19 +3,35 @@
 use num_traits::Float;
 
 use super::{Split, polynomials};
-use crate::kernels::number::{Num, Real};
+use crate::kernels::number::{Num, Number, Real};
 use crate::kernels::simd::{Mode, Tame};
+
+/// Exponents that have a formula of their own.
+const EASY: [f64; 6] = [1.0, 2.0, 3.0, 0.5, -0.5, -1.0];
+
+/// Whether a power needs no case but the general one.
+#[inline(always)]
+pub fn is_tame_pow<M: Mode, T: Number>(x: Num<M, T>, y: Num<M, T>) -> bool {
+    let mut tame = x > 0.0;
+    for exponent in EASY {
+        tame &= y != exponent;
+    }
+    tame
+}
 
 /// The vector form gives NaN where it gives up.
 #[inline(always)]
 pub fn pow<M: Mode, T: Real>(x: Num<M, T>, y: Num<M, T>) -> Num<M, T> {
+    if M::TAME {
+        return positive_pow(x, y);
+    }
     let mut result = if M::CAREFUL { Num::new(Float::powf(x.0, y.0)) } else { signed_pow(x, y) };
     let root = if x == f64::NEG_INFINITY { -x } else { (x + 0.0).sqrt() };
     // These come down to next to nothing where y is known to the compiler. They never give up, as a formula's easy
     // values must not, though two of them round twice.
-    let easy = [(1.0, x), (2.0, x * x), (3.0, x * x * x), (0.5, root), (-0.5, 1.0 / root), (-1.0, 1.0 / x)];
-    for (exponent, power) in easy {
-        result = if y == exponent { power } else { result };
+    let powers = [x, x * x, x * x * x, root, 1.0 / root, 1.0 / x];
+    for index in 0..EASY.len() {
+        result = if y == EASY[index] { powers[index] } else { result };
     }
     result
 }

@@ -1,0 +1,119 @@
+//! Element-wise passes.
+
+mod layout;
+
+use arrayvec::ArrayVec;
+
+use self::layout::{LARGE_TILE, Layout, MAX_BYPASSING_COST, Route};
+use super::chain::{self, Chain, Stage, TILE, Tiles};
+use super::nest::{self, Patch, Walk, Window};
+use super::pool::{self, Claims};
+use crate::array::{Address, Arena, View};
+use crate::error::Result;
+use crate::kernels::bypass::{self, Run, Uncached};
+use crate::kernels::map::Input;
+use crate::kernels::strided;
+
+const OPERAND_TILES: usize = 4;
+/// The stack has room for no more.
+const LARGE_OPERAND_TILES: usize = 2;
+
+/// `z = stages(x)`, window by window. x and z have the same extents, and the operands broadcast to them.
+pub struct Map<'a> {
+    x: Walk<'a>,
+    chain: Chain<'a>,
+    z: Walk<'a>,
+    layout: Layout<'a>,
+    pub work: usize,
+}
+
+impl<'a> Map<'a> {
+    pub fn new(x: View<'a>, stages: &'a [Stage<'a>], z: View<'a>, arena: &'a Arena) -> Result<Self> {
+        let (x, stages) = skip_blind(x, stages, arena)?;
+        let layout @ Layout { loops, slots, stages, route, .. } = Layout::new(&x, stages, &z, arena)?;
+        let operand_tiles = if let Route::LargeTiles = route { LARGE_OPERAND_TILES } else { OPERAND_TILES };
+        let work = x.len.saturating_mul(x.dtype.size() + chain::cost(stages));
+        let (x, z) = (Walk::new(&x, loops, slots, arena)?, Walk::new(&z, loops, slots, arena)?);
+        let chain = Chain::new(Some(&x), stages, loops, slots, operand_tiles, arena)?;
+        Ok(Self { x, chain, z, layout, work })
+    }
+
+    pub fn run(&self) {
+        pool::share(nest::window_count(self.layout.loops), self.work, |claims| match self.layout.route {
+            Route::LargeTiles => {
+                Tiles::with::<LARGE_OPERAND_TILES, LARGE_TILE>(|tiles| self.run_windows(claims, tiles))
+            }
+            _ => Tiles::with::<OPERAND_TILES, TILE>(|tiles| self.run_windows(claims, tiles)),
+        });
+    }
+
+    fn run_windows(&self, claims: Claims, tiles: &mut Tiles) {
+        let mut window = Window::new(self.layout.loops, self.layout.slots);
+        for index in claims {
+            window.seek(0..self.layout.loops.len(), index);
+            // SAFETY: the nest was planned for these views, z overlaps no input unless it coincides with it, and each
+            // window falls to one thread.
+            unsafe {
+                match self.layout.route {
+                    Route::Strided(kernel) => self.run_strided(kernel, &window),
+                    Route::Gaps => self.run_with_gaps(tiles.value(), &window),
+                    _ if !self.chain.stages.is_empty() => self.run_stages(tiles, &window),
+                    _ if window.start_of(&self.x) == window.start_of(&self.z) => {}
+                    _ => window.locate(&self.x).copy_to(&window.locate(&self.z)),
+                }
+            }
+        }
+        if self.layout.bypasses {
+            bypass::fence();
+        }
+    }
+
+    unsafe fn run_stages(&self, tiles: &mut Tiles, window: &Window) {
+        // Every stage costs at least 1.
+        let mut inputs = ArrayVec::<_, { MAX_BYPASSING_COST + 1 }>::new();
+        if self.layout.bypasses {
+            let runs = std::iter::once(&self.x).chain(self.chain.walks()).filter(|walk| walk.packed);
+            inputs.extend(runs.map(|walk| Run { start: window.start_of(walk), size: walk.size }));
+        }
+        let uncached = self.layout.bypasses.then_some(Uncached { size: self.z.size, inputs: &inputs });
+        // SAFETY: passed on from the caller, who ends with a fence. An uncached z is no input.
+        unsafe {
+            let value = tiles.load(&self.x, window);
+            tiles.apply_into(&self.chain, window, value, &self.z, uncached);
+        }
+    }
+
+    unsafe fn run_with_gaps(&self, tile: Address, window: &Window) {
+        let (x, y) = (window.locate(&self.x), window.start_of(self.chain.walk(0).expect("the stage has an operand")));
+        let (z, [rows, len, ..]) = (window.locate(&self.z), window.counts);
+        let (mut results, steps) = (z.packed_at(tile), x.strides.map(|stride| stride >> self.x.size.ilog2()));
+        results.strides = steps.map(|step| step * self.z.size as isize);
+        let span = (rows - 1) * steps[0] as usize + (len - 1) * steps[1] as usize + 1;
+        // SAFETY: passed on from the caller. The gaps lie within the spans of x and y, and at most double the window.
+        unsafe {
+            self.chain.stages[0].run(Input::run(x.start), Input::run(y), tile, span);
+            results.copy_to(&z);
+        }
+    }
+
+    unsafe fn run_strided(&self, kernel: strided::Kernel, window: &Window) {
+        let (stage, y) = (&self.chain.stages[0], self.chain.walk(0).unwrap_or(&self.x));
+        let walks = if stage.reversed { [y, &self.x, &self.z] } else { [&self.x, y, &self.z] };
+        let planes = walks.map(|walk| {
+            let Patch { start, strides: [pitch, step, ..], .. } = window.locate(walk);
+            strided::Plane { start, pitch, step }
+        });
+        let basic = stage.mapper.basic.expect("only basic stages are strided");
+        // SAFETY: passed on from the caller.
+        unsafe { kernel(basic, planes, [window.counts[0], window.counts[1]]) }
+    }
+}
+
+/// Puts its one result in place of the last stage that is blind to its operands, and of all before that.
+fn skip_blind<'a>(x: View<'a>, stages: &'a [Stage<'a>], arena: &'a Arena) -> Result<(View<'a>, &'a [Stage<'a>])> {
+    let Some(last) = stages.iter().rposition(|stage| stage.mapper.blind) else { return Ok((x, stages)) };
+    let (result, zero) = (View::temporary(x.name, stages[last].mapper.output, &[], arena)?, Address::of(&0u64));
+    // SAFETY: both hold one element of any dtype that they need to.
+    unsafe { stages[last].run(Input::run(zero), Input::run(zero), result.data, 1) };
+    Ok((result.broadcast_to(x.extents, arena)?, &stages[last + 1..]))
+}
