@@ -35,8 +35,8 @@ pub fn capacity(reducer: &Reducer) -> usize {
 #[inline(always)]
 pub fn max_packed_rows(reducer: &Reducer, lanes: usize) -> usize {
     let row = lanes * reducer.lane_size;
-    let bytes = if reducer.passes > 1 { CACHED_BYTES } else { 4 * CACHED_BYTES };
-    if 2 * row <= WIDE_ROW_BYTES { MAX_ROWS.max(bytes / row) } else { MAX_ROWS }
+    let rows = if reducer.passes > 1 { CACHED_BYTES / (lanes * reducer.input.size()) } else { 4 * CACHED_BYTES / row };
+    if 2 * row <= WIDE_ROW_BYTES { MAX_ROWS.max(rows) } else { MAX_ROWS }
 }
 
 /// Where to prefetch while folding `rows` of x, which `is_far` if it comes from memory.

@@ -197,11 +197,11 @@ struct OperandTile {
 }
 
 impl Tiles<'_> {
-    /// Lends tiles of `BYTES`, of which `OPERANDS` are for operands. Never inlined, so that they take stack only while
-    /// they are in use.
+    /// Lends tiles of `BYTES`, of which `OPERANDS` are for operands. Without any, no array may recur, and operands must be
+    /// constant. Never inlined, so that the tiles take stack only while they are in use.
     #[inline(never)]
     pub fn with<const OPERANDS: usize, const BYTES: usize>(run: impl FnOnce(&mut Tiles)) {
-        const { assert!(OPERANDS >= 2) };
+        const { assert!(OPERANDS != 1) };
         let (mut tiles, mut operands) = ([Scratch::<BYTES>::EMPTY; 2], [Scratch::<BYTES>::EMPTY; OPERANDS]);
         let ([value, spare], operands) =
             (tiles.each_mut().map(Scratch::address), operands.each_mut().map(Scratch::address));

@@ -162,7 +162,16 @@ impl<'a> Compiler<'a> {
             self.convert(reducer.input);
         }
         self.reduction = Some((
-            Reduction { reducer, y, params, axes: self.axes, count, after: &[], absorb: recipe.absorb },
+            Reduction {
+                reducer,
+                y,
+                params,
+                axes: self.axes,
+                count,
+                after: &[],
+                absorb: recipe.absorb,
+                ignores_repeats: recipe.ignores_repeats,
+            },
             self.stages.len(),
         ));
         self.dtype = reducer.output;

@@ -49,6 +49,11 @@ basics! {
 }
 
 impl Basic {
+    /// Whether the compiler makes a branch of it, unless it is given whole vectors.
+    pub fn may_branch(self) -> bool {
+        matches!(self, Self::Max | Self::Min | Self::Leak)
+    }
+
     /// Whether the result is always an operand, give or take its sign, and so needs no rounding.
     pub fn is_exact(self) -> bool {
         matches!(self, Self::Max | Self::Min | Self::Rectify | Self::Abs | Self::Negate)

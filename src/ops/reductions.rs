@@ -134,13 +134,19 @@ fn absorbing<G: Finish<f32, 1> + Finish<f64, 1>>(recipe: Recipe) -> Recipe {
     Recipe { absorb: Some(absorb), ..recipe }
 }
 
+/// For a reducer that chooses the first of its best elements.
+#[inline(always)]
+fn choosing(reducer: &'static Reducer) -> Recipe {
+    Recipe { ignores_repeats: true, ..reducer.into() }
+}
+
 #[inline(always)]
 fn extreme<M: Monoid>(dtype: DType, of_bools: fn(DType) -> Recipe) -> Recipe {
     match dtype {
         DType::Bool => of_bools(dtype),
-        _ => {
-            reducer!(Total<M, Value>, Plain, dtype, [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64]).into()
-        }
+        _ => choosing(
+            reducer!(Total<M, Value>, Plain, dtype, [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64]),
+        ),
     }
 }
 
@@ -160,7 +166,7 @@ fn magnitude<M: Monoid>(request: &Request, of_bools: fn(DType) -> Recipe, if_emp
     match if_empty.kernels {
         Reduce(recipe) if request.count == 0 && request.dtype != DType::Bool => recipe(request),
         _ if has_sign(request.dtype) => {
-            reducer!(Total<M, Magnitude>, Unshifted, request.dtype, [f16, bf16, f32, f64, i8, i16, i32, i64]).into()
+            choosing(reducer!(Total<M, Magnitude>, Unshifted, request.dtype, [f16, bf16, f32, f64, i8, i16, i32, i64]))
         }
         _ => extreme::<M>(request.dtype, of_bools),
     }
@@ -198,14 +204,14 @@ fn count_equal_to_zero<const EQUAL: bool>(request: &Request) -> Recipe {
 }
 
 fn index<M: Monoid, E: folds::Term>(request: &Request) -> Recipe {
-    reducer!(Extreme<M, E>, Position, countable(request), [f16, bf16, f32, f64, i32, i64, u64]).into()
+    choosing(reducer!(Extreme<M, E>, Position, countable(request), [f16, bf16, f32, f64, i32, i64, u64]))
 }
 
 /// Among bools, the search ends at the first that is `BEST`.
 fn index_of_value<M: Monoid, const BEST: i64>(request: &Request) -> Recipe {
     match (request.dtype, counter(request)) {
-        (DType::Bool, DType::I32) => Reducer::of::<Extreme<M, Value>, UpTo<Position, BEST>, Bool, _>().into(),
-        (DType::Bool, _) => Reducer::of::<Extreme<M, Value>, UpTo<Position, BEST>, i64, _>().into(),
+        (DType::Bool, DType::I32) => choosing(Reducer::of::<Extreme<M, Value>, UpTo<Position, BEST>, Bool, _>()),
+        (DType::Bool, _) => choosing(Reducer::of::<Extreme<M, Value>, UpTo<Position, BEST>, i64, _>()),
         _ => index::<M, Value>(request),
     }
 }

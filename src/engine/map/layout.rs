@@ -109,13 +109,13 @@ fn shares_small_gaps(x: &View, stages: &[Stage], loops: &[Loop]) -> bool {
 /// For one basic stage with long runs, in the layouts that [`strided`] is for. It cannot pass the caches by.
 fn strided_kernel(x: &View, stages: &[Stage], z: &View, loops: &[Loop], may_bypass: bool) -> Option<strided::Kernel> {
     let ([stage], [.., inner]) = (stages, loops) else { return None };
-    let (size, y) = (x.dtype.size(), stage.operand.map_or(x, |y| &y.view));
+    let (basic, size, y) = (stage.mapper.basic?, x.dtype.size(), stage.operand.map_or(x, |y| &y.view));
     let has_gaps = |view: &View| view.step(inner.axis).unsigned_abs() > size;
     let is_float = x.dtype.is_float();
     // Packing prefetches, which gathering does not.
     let gathers = size == 8 && !nest::is_far(x) && (has_gaps(x) || (is_float && has_gaps(y)));
     let steps = [x, y].map(|view| view.step(inner.axis));
-    let by_row = !may_bypass && y.len > 1 && steps.contains(&0) && steps.contains(&(size as isize));
+    let by_row = !may_bypass && y.len > 1 && steps.contains(&0) && steps.contains(&(size as isize)) && !has_gaps(z);
     let transposed = |view: &View| transposed_loop(view, loops).is_some();
     let transposed_rows = usize::from(transposed(x)) + usize::from(stage.operand.is_some() && transposed(y));
     // The lines that one row touches must stay cached for the next, so be few, and spread over the cache's sets.
@@ -123,8 +123,9 @@ fn strided_kernel(x: &View, stages: &[Stage], z: &View, loops: &[Loop], may_bypa
         let spread = !(8..64).contains(&view.step(inner.axis).trailing_zeros());
         !transposed(view) || (gathers && is_float && spread && transposed_rows * inner.extent <= 512)
     };
-    let suits = inner.extent >= 16 && (has_gaps(z) || gathers || by_row) && reads_well(x) && reads_well(y);
-    let is_plain = stage.mapper.basic.is_some() && stage.operand.is_none_or(|y| y.cast.is_none());
+    let by_lane = (has_gaps(z) || gathers) && !basic.may_branch();
+    let suits = inner.extent >= 16 && (by_lane || by_row) && reads_well(x) && reads_well(y);
+    let is_plain = stage.operand.is_none_or(|y| y.cast.is_none());
     strided::kernel(stage.mapper.input).filter(|_| suits && is_plain)
 }
 

@@ -11,6 +11,8 @@ use crate::error::Result;
 
 /// Bytes in a block that is read in place. Only the overhead for each block depends on it.
 const DIRECT_BYTES: usize = 64 << 10;
+/// If no operand needs a tile, the others take that stack.
+pub const LARGE_TILE: usize = 2 * TILE;
 /// Blocks smaller than this cost more in overhead than packing several into a tile does.
 const SMALL_BYTES: usize = 1 << 10;
 /// Wide rows are streamed this many at a time: enough to repay a merge, few enough for the prefetcher to follow.
@@ -26,6 +28,8 @@ pub struct Layout<'a> {
     pub slots: Slots,
     /// From each row of a block to the next.
     pub position_step: usize,
+    /// Bytes in a tile.
+    pub tile: usize,
 }
 
 impl<'a> Layout<'a> {
@@ -53,7 +57,13 @@ impl<'a> Layout<'a> {
                 even(outer, inner) && in_order(outer, inner)
             });
         }
-        let loops = loops.into_slice();
+        let mut loops = loops.into_slice();
+        while reduction.ignores_repeats
+            && loops.get(kept).is_some_and(|each| all().all(|view| view.step(each.axis) == 0))
+        {
+            loops[..=kept].rotate_right(1);
+            loops = &mut loops[1..];
+        }
 
         let tightest = |range: Range<usize>| [1, 2].map(|depth| range.clone().nth_back(depth - 1).unwrap_or(NO_LOOP));
         let ([mut k0, mut k1], [r0, mut r1]) = (tightest(0..kept), tightest(kept..loops.len()));
@@ -81,14 +91,17 @@ impl<'a> Layout<'a> {
         let extent = |index: usize| loops.get(index).map_or(1, |each| each.extent);
         let core = extent(k0).min(outputs).saturating_mul(extent(r0)).saturating_mul(size);
         let direct = direct && (core >= SMALL_BYTES || (r1 == NO_LOOP && (k1 == NO_LOOP || !along)));
-        let room = if direct { DIRECT_BYTES } else { TILE } / size;
+        let has_operands =
+            reduction.y.is_some() || chain::operands(before).chain(chain::operands(after)).any(|y| y.len > 1);
+        let tile = if has_operands || loops.iter().any(|each| x.step(each.axis) == 0) { TILE } else { LARGE_TILE };
+        let room = if direct { DIRECT_BYTES } else { tile } / size;
         let mut cut = |index: usize, room: usize| loops.get_mut(index).map_or(1, |each| each.cut(room));
         let (lanes, rows);
         if along {
             rows = cut(r0, room.min(block::max_packed_rows(reducer, 1)));
             lanes = cut(k0, (room / rows).min(outputs));
         } else {
-            lanes = cut(k0, if direct { outputs } else { outputs.min(room / (STREAMS / 2)) });
+            lanes = cut(k0, if direct { outputs } else { outputs.min(room / (STREAMS / 4)) });
             let most = if packed_rows || !direct { block::max_packed_rows(reducer, lanes) } else { MAX_ROWS };
             rows = cut(r0, (room / lanes).clamp(if direct { STREAMS } else { 1 }, most));
         }
@@ -107,7 +120,7 @@ impl<'a> Layout<'a> {
             (k0, k1) = (k1, k0);
         }
         let slots = if along { [k1, k0, r1, r0] } else { [k1, r1, r0, k0] };
-        Ok(Self { position_step: loops.get(r0).map_or(0, |each| each.position_step), loops, kept, along, slots })
+        Ok(Self { position_step: loops.get(r0).map_or(0, |each| each.position_step), loops, kept, along, slots, tile })
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use arrayvec::ArrayVec;
 
-use self::layout::Layout;
+use self::layout::{LARGE_TILE, Layout};
 use super::block::{self, Cascade};
 use super::chain::{self, Chain, Operand, Stage, TILE, Tiles};
 use super::nest::{self, Walk, Window};
@@ -38,15 +38,18 @@ pub struct Reduction<'a> {
     pub count: usize,
     pub after: &'a [Stage<'a>],
     pub absorb: Option<Absorb>,
+    pub ignores_repeats: bool,
 }
 
 impl<'a> Reduction<'a> {
     /// The reduction that also does all the stages before it, and so needs no tile, if there is one.
-    /// A broadcast operand is better off in a tile, where it is expanded just once.
+    /// Not for short runs with a broadcast operand, which would have to be transposed with them.
     fn absorbing(self, x: &View, before: &[Stage<'a>]) -> Option<Self> {
         let (first @ Stage { operand: y, .. }, 1..=2) = (before.first()?, before.len()) else { return None };
         let steps: ArrayVec<_, 2> = before.iter().map(|stage| stage.mapper.basic).collect::<Option<_>>()?;
-        let reducer = self.absorb?(&steps, first.mapper.input).filter(|_| y.is_none_or(|y| y.view.len == x.len))?;
+        let has_short_runs = self.count < 64 && self.axes.contains(x.rank().checked_sub(1)?);
+        let suits = !has_short_runs || y.is_none_or(|y| y.view.len == x.len);
+        let reducer = self.absorb?(&steps, first.mapper.input).filter(|_| suits)?;
         Some(Self { reducer, y: *y, ..self })
     }
 }
@@ -135,13 +138,17 @@ impl<'a> Reduce<'a> {
     }
 
     fn with_worker(&self, run: impl FnOnce(&mut Worker)) {
-        Tiles::with::<OPERAND_TILES, TILE>(|tiles| {
+        let work = |tiles: &mut Tiles| {
             Cascade::with(self.reduction.reducer, |cascade| {
                 let inputs = Window::new(self.layout.loops, self.layout.slots);
                 let outputs = Window::new(&self.layout.loops[..self.layout.kept], self.layout.slots);
                 run(&mut Worker { pass: self, tiles, cascade, inputs, outputs });
             });
-        });
+        };
+        match self.layout.tile {
+            LARGE_TILE => Tiles::with::<0, LARGE_TILE>(work),
+            _ => Tiles::with::<OPERAND_TILES, TILE>(work),
+        }
     }
 
     fn partial(&self, task: usize) -> States {
@@ -253,7 +260,7 @@ impl Worker<'_, '_> {
         // SAFETY: the nest was planned for these operands, with blocks that fit a tile unless all are read in place.
         let (x, y) = unsafe {
             let x = in_place(&pass.x).unwrap_or_else(|| {
-                assert!(window.len() * size <= TILE);
+                assert!(window.len() * size <= layout.tile);
                 let value = self.tiles.load(&pass.x.walk, window);
                 in_tile(self.tiles.apply(&pass.before, window, value, None))
             });
