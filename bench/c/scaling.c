@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum { WIDTH = 12, ROUNDS = 7, MAX_HOSTS = 8, SHAPE_INFO_WORDS = 8 };
@@ -112,12 +113,23 @@ static double graph_nodes(int64_t n) {
     return seconds;
 }
 
-static void print_growth(const char *name, double (*run)(int64_t), int64_t largest) {
-    printf("%-18s", name);
-    for (int64_t n = largest / 100; n <= largest; n *= 10) {
-        double best = run(n);
+typedef struct {
+    const char *name;
+    double (*run)(int64_t);
+    int64_t largest;
+} Growth;
+
+static const Growth GROWTHS[] = {{"rows", add, 10000000},
+                                 {"segments", segments, 1000000},
+                                 {"partitions", partitions, 1000000},
+                                 {"nodes", graph_nodes, 1000000}};
+
+static void print_growth(const Growth *growth) {
+    printf("%-18s", growth->name);
+    for (int64_t n = growth->largest / 100; n <= growth->largest; n *= 10) {
+        double best = growth->run(n);
         for (int round = 1; round < ROUNDS; round++) {
-            best = least(best, run(n));
+            best = least(best, growth->run(n));
         }
         printf(" %9lld: %6.1f ns each", (long long)n, 1e9 * best / (double)n);
     }
@@ -172,11 +184,17 @@ static void print_threading(int count) {
     puts("");
 }
 
-int main(void) {
-    print_growth("Rows of an add", add, 10000000);
-    print_growth("Unsorted segments", segments, 1000000);
-    print_growth("Partitions", partitions, 1000000);
-    print_growth("Graph nodes", graph_nodes, 1000000);
+/* Given the name of a growth and a size, runs only that, for its instructions to be counted. */
+int main(int argc, char **argv) {
+    for (const Growth *growth = GROWTHS; growth < GROWTHS + sizeof GROWTHS / sizeof *GROWTHS;
+         growth++) {
+        if (argc != 3) {
+            print_growth(growth);
+        } else if (strcmp(argv[1], growth->name) == 0) {
+            growth->run(atoll(argv[2]));
+            return 0;
+        }
+    }
     puts("\nTime with the default threads over that with one, for adds of 25 KB to 25.6 MB:");
     print_threading(1);
     print_threading(MAX_HOSTS);

@@ -315,7 +315,8 @@ impl<S: Simd, T: Lane> Line<S, T> {
     /// Whether this comparison held in any lane.
     #[inline(always)]
     pub fn any(self) -> bool {
-        self.signs().any_true()
+        // In lanes of the comparison's own width, so that AVX-512 can leave it in a mask register.
+        self.cast::<T::Int>().vector().simd_lt(T::Int::default()).any_true()
     }
 
     /// The first lane in which this comparison held.
@@ -323,12 +324,6 @@ impl<S: Simd, T: Lane> Line<S, T> {
     pub fn first(self) -> Option<usize> {
         let bits = self.0.bitcast::<i8x64<S>>().simd_lt(0).to_bitmask();
         if bits == 0 { None } else { Some(bits.trailing_zeros() as usize / size_of::<T>()) }
-    }
-
-    /// In lanes of the comparison's own width, so that AVX-512 can leave it in a mask register.
-    #[inline(always)]
-    fn signs(self) -> Mask<S, T::Int> {
-        self.cast::<T::Int>().vector().simd_lt(T::Int::default())
     }
 
     /// NaN if either is. On a NaN, x86 gives its second operand and NEON a NaN, so only `other` needs a test, which

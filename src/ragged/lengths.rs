@@ -89,7 +89,7 @@ impl<'a> Lengths<'a> {
     /// Where a sequence starts.
     pub fn row_of(&self, sequence: usize) -> usize {
         let before = self.checkpoints[sequence / SPACING];
-        before.row + self.values.with(before.sequence..sequence, scan::totals).0 as usize
+        self.values.with(before.sequence..sequence, |lengths| before.after_all(lengths)).row
     }
 
     /// The start of the first sequence that reaches beyond `target`, by a measure that never falls.

@@ -158,6 +158,17 @@ fn powers_are_within_2_ulp() {
 }
 
 #[test]
+fn a_power_does_not_depend_on_its_neighbours() {
+    cases_of([F32, F64], 1, |r, &dtype| {
+        let plain = r.list(5000, |r| (r.uniform(-9.0, 9.0).exp(), r.pick(&[3.0, 200.0]) * r.uniform(-1.0, 1.0)));
+        let mixed: Vec<_> = plain.iter().flat_map(|&pair| [pair, r.pick(&[(-1.0, 0.3), (3.0, 2.0)])]).collect();
+        for (alone, among_others) in powers(dtype, &plain).zip(powers(dtype, &mixed).step_by(2)) {
+            assert_eq!(alone, among_others);
+        }
+    });
+}
+
+#[test]
 fn integer_powers_wrap_on_either_side_of_the_small_exponents() {
     cases_of(0..20, 1, |r, &exponent: &u32| {
         let bases = r.list(100, |r| r.signed(9) as i32);

@@ -248,6 +248,37 @@ fn in_place_on_views_leaves_the_gaps_alone() {
     });
 }
 
+/// Cheap ops then compute on the gaps too.
+#[test]
+fn operands_with_the_same_gaps() {
+    cases_of(typed_ops(&PAIRWISE), 2, |r, &(op, dtype)| {
+        let (width, step) = (r.pick(&[1, 2, 3, 9, 40, 300]), r.range(1..=2));
+        let shape = [r.range(1..=2), r.range(1..=2500 / width), width];
+        let pitch = width * step + r.pick(&[0, 1, width]);
+        let strides = [shape[1] * pitch + r.below(2), pitch, step].map(|stride| stride as i64);
+        let [x, y] = &[Fence::Before, Fence::After].map(|fence| {
+            Array::strided(dtype, &shape, &strides, fence).holding(std::iter::repeat_with(|| operand(r, op, dtype)))
+        });
+        let (x, y) = r.pick(&[(x, y), (y, x)]);
+        let z_dtype = op.result(r, dtype);
+        let (other, params) = (r.output(z_dtype, &shape), op.params(r, dtype, z_dtype));
+        let z = if z_dtype == dtype && r.one_in(3) { x } else { &other };
+        Binary { op, x, y, z, params: params.as_ref() }.check_plain();
+    });
+}
+
+/// These are walked in another order than those that fit a cache.
+#[test]
+fn transposed_operands_of_many_megabytes() {
+    let shapes = [[1, 700, 900], [3, 70, 3000], [2, 50_000, 7], [90, 80, 90]];
+    cases_of(shapes, 1, |r, shape| {
+        let x = &iota(I64, shape);
+        let y = &iota(I64, &select(shape, &[2, 0, 1])).permuted(&[1, 2, 0]);
+        let ((x, y), z) = (r.pick(&[(x, y), (y, x)]), &Array::blank(I64, shape));
+        Binary { op: op(Pairwise, "Subtract"), x, y, z, params: None }.check_plain();
+    });
+}
+
 #[test]
 fn adding_a_matrix_to_its_own_transpose() {
     each([2, 17, 130, 500], |&n| {

@@ -265,9 +265,11 @@ fn a_bad_step_is_named() {
 /// Steps that keep a float dtype run in registers, in blocks, with tiles for at most a few broadcast operands.
 #[test]
 fn chains_of_cheap_float_steps_on_many_blocks() {
-    let cheap = ["Add", "Subtract", "Multiply", "Divide", "RELU", "LeakyRELU", "Abs", "Neg", "Square", "OneMinus"];
-    let called = ["MaxPairwise", "Sigmoid", "Axpy"];
-    let ops = named(&[TransformSame, TransformStrict, Scalar, Pairwise], &[&cheap[..], &called].concat());
+    let arithmetic = ["Add", "Subtract", "Multiply", "Divide", "Square", "OneMinus"];
+    let choices = ["MaxPairwise", "MinPairwise", "RELU", "LeakyRELU", "Abs", "Neg"];
+    let called = ["AMaxPairwise", "Sigmoid", "Axpy", "Ones"];
+    let ops =
+        named(&[TransformSame, TransformStrict, Scalar, Pairwise], &[&arithmetic[..], &choices, &called].concat());
     cases_of(FLOATS, 40, |r, &dtype| {
         let shape = [r.range(1..=90), r.pick(&[1, 3, 47, 64, 700])];
         let mut steps = vec![];
@@ -290,9 +292,10 @@ fn chains_of_cheap_float_steps_on_many_blocks() {
 fn losses_and_dot_products_are_exact_on_whole_numbers() {
     let chains = [&["Abs"][..], &["Square"], &["Multiply"], &["Subtract", "Abs"], &["Subtract", "Square"]];
     let reductions = [op(ReduceSame, "Sum"), op(ReduceFloat, "Mean")];
-    cases_of(pairs(pairs(chains, reductions), [F32, F64]), 12, |r, &((names, reduction), dtype)| {
+    cases_of(pairs(pairs(chains, reductions), [F32, F64]), 24, |r, &((names, reduction), dtype)| {
         let shape = if r.one_in(6) { r.large_shape(dtype) } else { r.nonempty_shape() };
-        let [x, y] = [0; 2].map(|_| r.input_of(dtype, &shape, |r| r.signed(2).into()));
+        let y_shape = if r.one_in(2) { r.shrunk(&shape) } else { shape.clone() };
+        let [x, y] = [&shape, &y_shape].map(|shape| r.input_of(dtype, shape, |r| r.signed(2).into()));
         let (axes, reversed) = (r.axes(shape.len()), r.one_in(2));
         let mut steps = Vec::from_iter(names.iter().map(|&name| match name {
             "Abs" | "Square" => step(TransformSame, name, None),

@@ -163,7 +163,8 @@ fn a_search_that_ends_early_finds_the_first() {
 
 #[test]
 fn a_few_elements_that_repeat_are_not_read_past() {
-    let ops = [op(ReduceSame, "Sum"), op(IndexReduce, "IndexMin"), op(SummaryStats, "SummaryStatsVariance")];
+    let [lowest, highest] = ["IndexMin", "IndexMax"].map(|name| op(IndexReduce, name));
+    let ops = [op(ReduceSame, "Sum"), op(ReduceSame, "Max"), lowest, highest, op(SummaryStats, "SummaryStatsVariance")];
     cases_of(ops, 150, |r, &op| {
         let (rows, width, times) = (r.range(1..=70), r.range(1..=6), r.range(2..=300));
         let x = iota(F32, &[rows, width]).broadcast(&[times, rows, width]).permuted(&r.shuffled(0..3));

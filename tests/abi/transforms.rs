@@ -159,6 +159,20 @@ fn transposes_of_every_element_width() {
     );
 }
 
+/// Short rows are read or written with their neighbours.
+#[test]
+fn transposes_to_and_from_every_short_row() {
+    cases_of(pairs(pairs([U8, F16, F32, F64], 2..=33), [false, true]), 1, |r, &((dtype, short), to_short)| {
+        let long = r.range(1..=200);
+        let shape = if to_short { [long, short] } else { [short, long] };
+        let x = Array::strided(dtype, &shape, &[1, shape[0] as i64], Fence::After)
+            .holding(std::iter::repeat_with(|| r.value(dtype)));
+        let z = Array::strided(dtype, &shape, &c_strides(&shape), Fence::After);
+        transform(op(TransformAny, "Assign"), &x, &z, &None).unwrap();
+        z.assert_is(x.values());
+    });
+}
+
 #[test]
 fn a_cast_may_overlap_its_input() {
     cases_of(pairs([I16, F32, I64], [U8, I32, F64]), 4, |r, &(from, to)| {

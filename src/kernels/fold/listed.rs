@@ -177,6 +177,7 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach, const WHOLE: bool> K
     #[inline(always)]
     unsafe fn row_by_row<const N: usize>(&self, rows: Range<usize>, pass: Pass) -> [Line<S, X::Lane>; N] {
         let mut totals = [Line::splat(self.simd, A::Monoid::identity()); N];
+        // The compiler unrolls only a loop that counts from zero.
         for row in (0..rows.end - rows.start).map(|done| rows.start + done) {
             let mut copy = MaybeUninit::uninit();
             // SAFETY: passed on from the caller.
