@@ -153,6 +153,17 @@ static void count_variance(void) {
     }
 }
 
+static void count_broadcast(void) {
+    int32_t (*broadcast)(int, INPUT, INPUT, OUTPUT) = find("ndx_execTrueBroadcast");
+    if (!broadcast) {
+        return;
+    }
+    float z[LENGTH];
+    int64_t rowInfo[SHAPE_INFO_WORDS];
+    describe(F32, 1, rowInfo);
+    COUNT("8x8 add", "of a row", 1, broadcast(ADD, x, matrixInfo, x, rowInfo, z, matrixInfo));
+}
+
 /* Each sum is the one before it plus x. */
 static float sums[NODES + 1][LENGTH];
 
@@ -210,6 +221,7 @@ int main(int argc, char **argv) {
     count_reduction("8x8 IndexMax,", INDEX_MAX, I64, find("ndx_execIndexReduceScalar"),
                     find("ndx_execIndexReduce"));
     count_variance();
+    count_broadcast();
 
     Pairwise *pairwise = find("ndx_execPairwiseTransform");
     if (pairwise) {

@@ -167,9 +167,15 @@ impl<'a> Linear<'a> {
                     axes.map(|axis| Axis { from: axis.to, to: axis.from, ..axis }),
                     in_run,
                     in_array,
-                    false,
+                    0,
                 ),
-                false => copy::strided(size, axes, in_array, in_run, self.is_far()),
+                false => copy::strided(
+                    size,
+                    axes,
+                    in_array,
+                    in_run,
+                    if self.is_far() { outer.from.wrapping_mul(whole as isize) } else { 0 },
+                ),
             }
             self.transfer(inner, data.step(first + whole, outer.from), 0, len - done, run + done * size, writing);
         }

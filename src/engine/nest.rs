@@ -154,7 +154,7 @@ impl<'a> Window<'a> {
             strides: walk.strides,
             counts: self.counts,
             size: walk.size,
-            is_far: walk.is_far,
+            next: walk.advance.filter(|_| walk.is_far).unwrap_or(0),
         }
     }
 }
@@ -213,7 +213,8 @@ pub struct Patch {
     pub strides: [isize; 4],
     counts: [usize; 4],
     size: usize,
-    is_far: bool,
+    /// As [`copy::strided`] takes it.
+    next: isize,
 }
 
 impl Patch {
@@ -226,7 +227,7 @@ impl Patch {
             strides: [b * c * d * size, c * d * size, d * size, size].map(|bytes| bytes as isize),
             counts,
             size,
-            is_far: false,
+            next: 0,
         }
     }
 
@@ -258,6 +259,6 @@ impl Patch {
     pub unsafe fn copy_to(&self, to: &Self) {
         let axes = (0..4).map(|slot| Axis { count: self.counts[slot], from: self.strides[slot], to: to.strides[slot] });
         // SAFETY: passed on from the caller.
-        unsafe { copy::strided(self.size, axes, self.start, to.start, self.is_far) }
+        unsafe { copy::strided(self.size, axes, self.start, to.start, self.next) }
     }
 }

@@ -5,11 +5,14 @@
 
 use std::mem::MaybeUninit;
 
+use arrayvec::ArrayVec;
+
 use super::block;
 use super::chain::{self, Operand, Stage, Tile};
 use super::compile::conversion;
 use super::reduce::Reduction;
-use crate::array::{Address, Axes, Dense};
+use crate::array::{Address, Axes, Dense, MAX_RANK};
+use crate::kernels::copy::{self, Axis};
 use crate::kernels::fold::{Block, Reducer, Source};
 use crate::kernels::map::{self, ChunkBuffer, Input};
 use crate::kernels::{Params, cast};
@@ -153,6 +156,26 @@ pub fn reduce(
     }
     SmallReduce { reducer, params, x: x.data, y: y.map(|y| y.data), z: z.data, extents }.run_inlined();
     Some(())
+}
+
+/// As [`map`], with y laid over the axes of x that it `covers`, and repeated along the others. Never inlined, so that
+/// its buffer takes no stack while a large pass runs.
+#[inline(never)]
+pub fn broadcast(entry: Entry, [x, y, z]: [&Dense; 3], covers: impl Fn(usize) -> bool, reversed: bool) -> Option<()> {
+    let (mut axes, mut buffer) = (ArrayVec::<_, MAX_RANK>::new(), MaybeUninit::<[u64; Dense::MAX_LEN]>::uninit());
+    let (size, expanded) = (y.dtype.size(), Dense { data: Address::of(buffer.as_mut_ptr()), dtype: y.dtype, ..*x });
+    let (mut from, mut to) = (size, size);
+    for (axis, &count) in x.extents.iter().enumerate().rev() {
+        axes.push(Axis { count, from: if covers(axis) { from as isize } else { 0 }, to: to as isize });
+        (from, to) = (if covers(axis) { from * count } else { from }, to * count);
+    }
+    if from != y.len * size || !x.extents.iter().eq(z.extents) {
+        return None;
+    }
+    // SAFETY: y is dense with as many elements as those axes have, and the buffer holds as many as x has.
+    unsafe { copy::strided(size, axes.iter().rev().copied(), y.data, expanded.data, 0) };
+    let (x, y) = if reversed { (&expanded, x) } else { (x, &expanded) };
+    map(entry, x, Some(y), z)
 }
 
 /// Runs an element-wise op that is one kernel and has no extra parameters. Any y has one element, or as many as x.

@@ -3,10 +3,11 @@
 use std::ffi::{c_int, c_void};
 use std::ptr::null;
 
-use super::args::{Dims, Host, Op, Raw, RawTads, export, step};
+use super::args::{Dims, Export, Op, Raw, RawTads, export, step};
+use super::shortcut;
 use crate::engine::Step;
 use crate::engine::forms::{self, Spread};
-use crate::error::{NdxStatus, Result};
+use crate::error::{NDX_STATUS_OK, NdxStatus};
 use crate::ops::Family;
 
 /// How the operands of a call along axes are named and paired: the large one, then the small one.
@@ -17,25 +18,41 @@ const BROADCAST: Form = Form(["x", "y"], Spread::WithinTads, false);
 const INVERSE: Form = Form(["y", "x"], Spread::WithinTads, true);
 
 fn along(
-    host: Host,
+    export: Export,
     op: Op,
     Form(names, spread, reversed): Form,
-    [large, small, z]: [Raw; 3],
+    arrays @ [large, small, z]: [Raw; 3],
     dims: Dims,
     [tads, z_tads]: [RawTads; 2],
-) -> Result {
-    let (large, small, z) = (host.input(names[0], large)?, host.input(names[1], small)?, host.output("z", z)?);
-    let (step, axes) = (Step { reversed, ..step(op, Some(&small))? }, host.axes(dims, large.rank())?);
-    let custom = host.custom_tads(&large, axes, tads)?;
-    // Arrays that do not match are refused next, with a better message.
-    if z.has_extents(large.extents) {
-        host.own_tads(&z, axes, z_tads)?;
+) -> NdxStatus {
+    if export.takes(|| shortcut::along(export, op, (spread, reversed), arrays, dims, [tads, z_tads])) {
+        return NDX_STATUS_OK;
     }
-    forms::along(&step, spread, &large, &z, axes, custom, host.arena)
+    export.run(|host| {
+        let (large, small, z) = (host.input(names[0], large)?, host.input(names[1], small)?, host.output("z", z)?);
+        let (step, axes) = (Step { reversed, ..step(op, Some(&small))? }, host.axes(dims, large.rank())?);
+        let custom = host.custom_tads(&large, axes, tads)?;
+        // Arrays that do not match are refused next, with a better message.
+        if z.has_extents(large.extents) {
+            host.own_tads(&z, axes, z_tads)?;
+        }
+        forms::along(&step, spread, &large, &z, axes, custom, host.arena)
+    })
 }
 
-fn broadcast(host: Host, op: Op, [x, y, z]: [Raw; 3]) -> Result {
-    forms::broadcast(&step(op, None)?, &host.input("x", x)?, &host.input("y", y)?, &host.output("z", z)?, host.arena)
+fn broadcast(export: Export, op: Op, arrays @ [x, y, z]: [Raw; 3]) -> NdxStatus {
+    if export.takes(|| shortcut::broadcast(export, op, arrays)) {
+        return NDX_STATUS_OK;
+    }
+    export.run(|host| {
+        forms::broadcast(
+            &step(op, None)?,
+            &host.input("x", x)?,
+            &host.input("y", y)?,
+            &host.output("z", z)?,
+            host.arena,
+        )
+    })
 }
 
 /// TAD t of z = op(TAD t of x, scalars[t]). All have one dtype.
@@ -56,14 +73,14 @@ pub unsafe extern "C" fn ndx_execScalarTad(
     z_tad_shape_info: *const i64,
     z_tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execScalarTad, |host| along(
-        host,
+    along(
+        export!(ndx_execScalarTad),
         (Family::Scalar, op_num, extra_params),
         SCALARS,
         [(x, x_shape_info), (scalars, scalars_shape_info), (z.cast_const(), z_shape_info)],
         (dimension, dimension_length),
-        [(x_tad_shape_info, x_tad_offsets), (z_tad_shape_info, z_tad_offsets)]
-    ))
+        [(x_tad_shape_info, x_tad_offsets), (z_tad_shape_info, z_tad_offsets)],
+    )
 }
 
 /// Each TAD of z = op(that TAD of x, y), where y has the length of a TAD. All have one dtype.
@@ -83,14 +100,14 @@ pub unsafe extern "C" fn ndx_execBroadcast(
     z_tad_shape_info: *const i64,
     z_tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execBroadcast, |host| along(
-        host,
+    along(
+        export!(ndx_execBroadcast),
         (Family::Broadcast, op_num, null()),
         BROADCAST,
         [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)],
         (dimension, dimension_length),
-        [(x_tad_shape_info, x_tad_offsets), (z_tad_shape_info, z_tad_offsets)]
-    ))
+        [(x_tad_shape_info, x_tad_offsets), (z_tad_shape_info, z_tad_offsets)],
+    )
 }
 
 /// Each TAD of z = op(x, that TAD of y), where x has the length of a TAD. All have one dtype.
@@ -110,14 +127,14 @@ pub unsafe extern "C" fn ndx_execInverseBroadcast(
     z_tad_shape_info: *const i64,
     z_tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execInverseBroadcast, |host| along(
-        host,
+    along(
+        export!(ndx_execInverseBroadcast),
         (Family::Broadcast, op_num, null()),
         INVERSE,
         [(y, y_shape_info), (x, x_shape_info), (z.cast_const(), z_shape_info)],
         (dimension, dimension_length),
-        [(y_tad_shape_info, y_tad_offsets), (z_tad_shape_info, z_tad_offsets)]
-    ))
+        [(y_tad_shape_info, y_tad_offsets), (z_tad_shape_info, z_tad_offsets)],
+    )
 }
 
 /// z = op(x, y), broadcast as NumPy does, with the op numbers of broadcast. All have one dtype.
@@ -131,11 +148,11 @@ pub unsafe extern "C" fn ndx_execTrueBroadcast(
     z: *mut c_void,
     z_shape_info: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execTrueBroadcast, |host| broadcast(
-        host,
+    broadcast(
+        export!(ndx_execTrueBroadcast),
         (Family::Broadcast, op_num, null()),
-        [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)]
-    ))
+        [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)],
+    )
 }
 
 /// TAD t of z = op(TAD t of x, scalars[t]). The operands have one dtype, and z is bool.
@@ -156,14 +173,14 @@ pub unsafe extern "C" fn ndx_execScalarBoolTad(
     z_tad_shape_info: *const i64,
     z_tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execScalarBoolTad, |host| along(
-        host,
+    along(
+        export!(ndx_execScalarBoolTad),
         (Family::ScalarBool, op_num, extra_params),
         SCALARS,
         [(x, x_shape_info), (scalars, scalars_shape_info), (z.cast_const(), z_shape_info)],
         (dimension, dimension_length),
-        [(x_tad_shape_info, x_tad_offsets), (z_tad_shape_info, z_tad_offsets)]
-    ))
+        [(x_tad_shape_info, x_tad_offsets), (z_tad_shape_info, z_tad_offsets)],
+    )
 }
 
 /// Each TAD of z = op(that TAD of x, y), where y has the length of a TAD. The operands have one dtype, and z is
@@ -185,14 +202,14 @@ pub unsafe extern "C" fn ndx_execBroadcastBool(
     z_tad_shape_info: *const i64,
     z_tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execBroadcastBool, |host| along(
-        host,
+    along(
+        export!(ndx_execBroadcastBool),
         (Family::BroadcastBool, op_num, extra_params),
         BROADCAST,
         [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)],
         (dimension, dimension_length),
-        [(x_tad_shape_info, x_tad_offsets), (z_tad_shape_info, z_tad_offsets)]
-    ))
+        [(x_tad_shape_info, x_tad_offsets), (z_tad_shape_info, z_tad_offsets)],
+    )
 }
 
 /// Each TAD of z = op(x, that TAD of y), where x has the length of a TAD. The operands have one dtype, and z is
@@ -214,14 +231,14 @@ pub unsafe extern "C" fn ndx_execInverseBroadcastBool(
     z_tad_shape_info: *const i64,
     z_tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execInverseBroadcastBool, |host| along(
-        host,
+    along(
+        export!(ndx_execInverseBroadcastBool),
         (Family::BroadcastBool, op_num, extra_params),
         INVERSE,
         [(y, y_shape_info), (x, x_shape_info), (z.cast_const(), z_shape_info)],
         (dimension, dimension_length),
-        [(y_tad_shape_info, y_tad_offsets), (z_tad_shape_info, z_tad_offsets)]
-    ))
+        [(y_tad_shape_info, y_tad_offsets), (z_tad_shape_info, z_tad_offsets)],
+    )
 }
 
 /// z = op(x, y), broadcast as NumPy does, with the op numbers of broadcast_bool. The operands have one dtype, and
@@ -237,11 +254,11 @@ pub unsafe extern "C" fn ndx_execTrueBroadcastBool(
     z_shape_info: *const i64,
     extra_params: *const c_void,
 ) -> NdxStatus {
-    export!(ndx_execTrueBroadcastBool, |host| broadcast(
-        host,
+    broadcast(
+        export!(ndx_execTrueBroadcastBool),
         (Family::BroadcastBool, op_num, extra_params),
-        [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)]
-    ))
+        [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)],
+    )
 }
 
 /// TAD t of z = op(TAD t of x, scalars[t]). All have one integer dtype.
@@ -262,14 +279,14 @@ pub unsafe extern "C" fn ndx_execScalarIntTad(
     z_tad_shape_info: *const i64,
     z_tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execScalarIntTad, |host| along(
-        host,
+    along(
+        export!(ndx_execScalarIntTad),
         (Family::ScalarInt, op_num, extra_params),
         SCALARS,
         [(x, x_shape_info), (scalars, scalars_shape_info), (z.cast_const(), z_shape_info)],
         (dimension, dimension_length),
-        [(x_tad_shape_info, x_tad_offsets), (z_tad_shape_info, z_tad_offsets)]
-    ))
+        [(x_tad_shape_info, x_tad_offsets), (z_tad_shape_info, z_tad_offsets)],
+    )
 }
 
 /// Each TAD of z = op(that TAD of x, y), where y has the length of a TAD. All have one integer dtype.
@@ -289,14 +306,14 @@ pub unsafe extern "C" fn ndx_execBroadcastInt(
     z_tad_shape_info: *const i64,
     z_tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execBroadcastInt, |host| along(
-        host,
+    along(
+        export!(ndx_execBroadcastInt),
         (Family::BroadcastInt, op_num, null()),
         BROADCAST,
         [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)],
         (dimension, dimension_length),
-        [(x_tad_shape_info, x_tad_offsets), (z_tad_shape_info, z_tad_offsets)]
-    ))
+        [(x_tad_shape_info, x_tad_offsets), (z_tad_shape_info, z_tad_offsets)],
+    )
 }
 
 /// Each TAD of z = op(x, that TAD of y), where x has the length of a TAD. All have one integer dtype.
@@ -316,14 +333,14 @@ pub unsafe extern "C" fn ndx_execInverseBroadcastInt(
     z_tad_shape_info: *const i64,
     z_tad_offsets: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execInverseBroadcastInt, |host| along(
-        host,
+    along(
+        export!(ndx_execInverseBroadcastInt),
         (Family::BroadcastInt, op_num, null()),
         INVERSE,
         [(y, y_shape_info), (x, x_shape_info), (z.cast_const(), z_shape_info)],
         (dimension, dimension_length),
-        [(y_tad_shape_info, y_tad_offsets), (z_tad_shape_info, z_tad_offsets)]
-    ))
+        [(y_tad_shape_info, y_tad_offsets), (z_tad_shape_info, z_tad_offsets)],
+    )
 }
 
 /// z = op(x, y), broadcast as NumPy does, with the op numbers of broadcast_int. All have one integer dtype.
@@ -337,9 +354,9 @@ pub unsafe extern "C" fn ndx_execTrueBroadcastInt(
     z: *mut c_void,
     z_shape_info: *const i64,
 ) -> NdxStatus {
-    export!(ndx_execTrueBroadcastInt, |host| broadcast(
-        host,
+    broadcast(
+        export!(ndx_execTrueBroadcastInt),
         (Family::BroadcastInt, op_num, null()),
-        [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)]
-    ))
+        [(x, x_shape_info), (y, y_shape_info), (z.cast_const(), z_shape_info)],
+    )
 }

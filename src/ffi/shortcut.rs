@@ -3,6 +3,7 @@
 use super::args::{Dims, Export, NO_TADS, Op, Raw, RawTads};
 use super::guard::protect;
 use crate::array::{Address, Axes, Dense, shape_info};
+use crate::engine::forms::Spread;
 use crate::engine::small;
 use crate::ops::Entry;
 
@@ -23,6 +24,12 @@ impl Export {
     fn values<'a, T>(self, start: *const T, len: usize) -> Option<&'a [T]> {
         // SAFETY: the exports' contract.
         (!start.is_null() && start.is_aligned()).then(|| unsafe { std::slice::from_raw_parts(start, len) })
+    }
+
+    /// For a list that is not empty.
+    #[inline(always)]
+    fn axes(self, (list, len): Dims, x: &Dense) -> Option<Axes> {
+        Axes::of_plain(self.values(list, usize::try_from(len).ok()?)?, x.extents.len())
     }
 
     /// Whether the host's TADs are the usual ones of a dense array that its axes split into these extents, as runs of rank 1.
@@ -69,10 +76,7 @@ pub fn reduce(
         Some(y) => Some(export.dense(y).filter(|y| y.dtype == x.dtype && y.extents.iter().eq(x.extents))?),
         None => None,
     };
-    let axes = match dims.1 {
-        0 => None,
-        len => Some(Axes::of_plain(export.values(dims.0, usize::try_from(len).ok()?)?, x.extents.len())?),
-    };
+    let axes = if dims.1 == 0 { None } else { Some(export.axes(dims, &x)?) };
     let extents = small::split_at_axes(&x, axes)?;
     if tads != NO_TADS && !export.are_usual(&x, extents, tads)? {
         return None;
@@ -88,4 +92,36 @@ pub fn map(export: Export, (family, number, _): Op, x: Raw, y: Option<Raw>, z: R
         None => None,
     };
     small::map(Entry::get(family, number)?, &x, y.as_ref(), &z)
+}
+
+/// For an op along axes, whose first array is the large one.
+#[inline(always)]
+pub fn along(
+    export: Export,
+    (family, number, _): Op,
+    (spread, reversed): (Spread, bool),
+    [x, y, z]: [Raw; 3],
+    dims: Dims,
+    [x_tads, z_tads]: [RawTads; 2],
+) -> Option<()> {
+    let (x, y, z) = (export.dense(x)?, export.dense(y)?, export.dense(z)?);
+    let axes = export.axes(dims, &x).filter(|&axes| axes != Axes::NONE)?;
+    for (array, tads) in [(&x, x_tads), (&z, z_tads)] {
+        if tads != NO_TADS && !export.are_usual(array, small::split_at_axes(array, Some(axes))?, tads)? {
+            return None;
+        }
+    }
+    let covers = |axis| axes.contains(axis) == matches!(spread, Spread::WithinTads);
+    small::broadcast(Entry::get(family, number)?, [&x, &y, &z], covers, reversed)
+}
+
+/// For NumPy's broadcasting, where one operand has the shape of the result.
+#[inline(always)]
+pub fn broadcast(export: Export, (family, number, _): Op, [x, y, z]: [Raw; 3]) -> Option<()> {
+    let (x, y, z) = (export.dense(x)?, export.dense(y)?, export.dense(z)?);
+    let (large, small) = if x.len >= y.len { (&x, &y) } else { (&y, &x) };
+    let missing = large.extents.len().checked_sub(small.extents.len())?;
+    let covers = |axis: usize| axis >= missing && small.extents[axis - missing] == large.extents[axis];
+    // The lengths then agree only if every other extent of the small one is 1.
+    small::broadcast(Entry::get(family, number)?, [large, small, &z], covers, x.len < y.len)
 }

@@ -50,6 +50,19 @@ pub unsafe fn generously(from: Address, to: Address, count: usize, piece: usize)
     }
 }
 
+/// Copies `count` bytes, which are at least a line, and prefetches as many from `later` on.
+///
+/// # Safety
+/// As [`bytes`].
+#[inline(always)]
+pub unsafe fn prefetching(from: Address, to: Address, count: usize, later: Address) {
+    for start in (0..count).step_by(LINE) {
+        prefetch(later + start);
+        // SAFETY: the last line overlaps the one before, and so stays within the bytes.
+        unsafe { bytes(from + start.min(count - LINE), to + start.min(count - LINE), LINE) };
+    }
+}
+
 /// Evaluates `$body` with `$mover(from, to)` copying `$size` bytes. Choosing the moves outside the body's loop
 /// makes short rows cost a load and a store or two, in place of a call.
 macro_rules! with_mover {
@@ -85,13 +98,13 @@ macro_rules! with_mover {
 
 pub(crate) use with_mover;
 
-/// Copies a box of elements `width` bytes wide. `axes` go from outermost to innermost. The source `is_far` if it is
-/// part of an array too large for a cache.
+/// Copies a box of elements `width` bytes wide. `axes` go from outermost to innermost. If the source comes from memory,
+/// `next` says how many bytes further on the next box lies, and otherwise it is 0.
 ///
 /// # Safety
 /// The source's whole span can be read. The destination's elements can be written, and overlap neither each other
 /// nor the source.
-pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Address, to: Address, is_far: bool) {
+pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Address, to: Address, next: isize) {
     let mut merged = ArrayVec::<Axis, { MAX_RANK + 2 }>::new();
     for axis in axes.filter(|axis| axis.count != 1) {
         let count = axis.count as isize;
@@ -106,14 +119,14 @@ pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Addr
     let mut take = |wanted: &dyn Fn(&Axis) -> bool| merged.iter().rposition(wanted).map(|index| merged.remove(index));
     let size = width as isize;
     let (plane, inner) = if let Some(row) = take(&|axis| axis.from == size && axis.to == size) {
-        (Plane::Rows, row)
+        (Plane::Rows { next }, row)
     } else if let Some(row) = take(&|axis| axis.to == size) {
         (if row.from == 0 { Plane::Fill } else { Plane::Elements }, row)
     } else {
         (Plane::Elements, take(&|axis| axis.from == size).or_else(|| take(&|_| true)).unwrap_or(UNIT))
     };
     let across = (plane == Plane::Elements && inner.to == size).then(|| take(&|axis| axis.from == size)).flatten();
-    let plane = if across.is_some() { Plane::Transpose { is_far } } else { plane };
+    let plane = if across.is_some() { Plane::Transpose { is_far: next != 0 } } else { plane };
     let outer = across.or_else(|| take(&|axis| axis.count >= 8)).or_else(|| take(&|_| true)).unwrap_or(UNIT);
     // SAFETY: the planes together are the box.
     for_each_plane(&merged, from, to, &|from, to| unsafe { plane.copy(width, outer, inner, from, to) });
@@ -141,7 +154,9 @@ fn for_each_plane(axes: &[Axis], from: Address, to: Address, visit: &impl Fn(Add
 #[derive(Clone, Copy, PartialEq)]
 enum Plane {
     /// The inner axis is contiguous on both sides.
-    Rows,
+    Rows {
+        next: isize,
+    },
     /// Each contiguous row of the destination repeats one element.
     Fill,
     /// The outer axis is contiguous in the source, and the inner one in the destination.
@@ -163,7 +178,7 @@ impl Plane {
         // SAFETY: passed on from the caller.
         unsafe {
             match self {
-                Self::Rows => rows(inner.count * size_of::<T>(), outer, from, to),
+                Self::Rows { next } => rows(inner.count * size_of::<T>(), outer, from, to, next),
                 Self::Fill => fill::<T>(outer, inner.count, from, to),
                 Self::Transpose { is_far } => transpose::<T>(outer, inner, from, to, is_far),
                 Self::Elements => elements::<T>(outer, inner, from, to),
@@ -172,10 +187,17 @@ impl Plane {
     }
 }
 
-unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address) {
+unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address, next: isize) {
     const PIECE: usize = 32;
     // SAFETY: each row belongs to the box.
     dispatch!(|_| unsafe {
+        if size > 8 * PIECE && next != 0 {
+            for row in 0..outer.count {
+                let from = from.step(row, outer.from);
+                prefetching(from, to.step(row, outer.to), size, from.offset(next));
+            }
+            return;
+        }
         if (2 * PIECE + 1..=8 * PIECE).contains(&size) {
             // Two long pieces could store nearly twice as much as the row has.
             for row in 0..outer.count {

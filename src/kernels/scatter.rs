@@ -96,16 +96,13 @@ pub unsafe fn deal(ids: &[i32], rows: Address, size: usize, cursors: &mut [Addre
     })
 }
 
-/// Prefetches the whole place of a cursor's next row, a line with each that it writes.
+/// Prefetches the whole place of each cursor's next row.
 unsafe fn deal_long(ids: &[i32], rows: Address, size: usize, cursors: &mut [Address]) {
     dispatch!(|_| for (row, &id) in ids.iter().enumerate() {
         let cursor = &mut cursors[id as usize];
-        let (from, to) = (rows + row * size, std::mem::replace(cursor, *cursor + size));
-        for start in (0..size).step_by(LINE) {
-            prefetch(to + size + LINE + start);
-            // SAFETY: the last line overlaps the one before, and so stays within the row.
-            unsafe { copy::bytes(from + start.min(size - LINE), to + start.min(size - LINE), LINE) };
-        }
+        let to = std::mem::replace(cursor, *cursor + size);
+        // SAFETY: passed on from the caller.
+        unsafe { copy::prefetching(rows + row * size, to, size, *cursor + LINE) };
     })
 }
 

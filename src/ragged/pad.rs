@@ -157,7 +157,7 @@ impl Pad<'_> {
         });
         // SAFETY: the region lies in z and belongs to this thread, and the source is x, the constant, or a finished
         // region of z beside it.
-        unsafe { copy::strided(self.z.dtype.size(), axes, from, self.corner(region), false) }
+        unsafe { copy::strided(self.z.dtype.size(), axes, from, self.corner(region), 0) }
     }
 }
 
