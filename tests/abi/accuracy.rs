@@ -130,6 +130,29 @@ fn erfc_is_within_8_ulp() {
     });
 }
 
+#[test]
+fn the_upper_incomplete_gamma_function_keeps_its_digits() {
+    // Shape, x and the result, from mpmath at 60 digits.
+    let cases: [(f64, f64, f64); 10] = [
+        (1e-30, 0.5, 5.597735947761608e-31),
+        (1e-12, 1e-05, 1.0935719799984722e-11),
+        (1e-12, 1.0, 2.1938393439574474e-13),
+        (1e-06, 3.0, 1.3048405839946546e-08),
+        (0.0009, 0.9, 0.00023436461786144442),
+        (0.5, 0.2, 0.5270892568655381),
+        (7.25, 9.0, 0.2339651728303462),
+        (29.9, 25.0, 0.8128549091698454),
+        (30.1, 60.0, 7.402968665535093e-06),
+        (500.0, 480.0, 0.8137180268096754),
+    ];
+    for (shape, x, want) in cases {
+        let (shape, x, z) = (scalar(F64, shape), scalar(F64, x), Array::blank(F64, &[]));
+        let number = op(Family::Pairwise, "IGammac").number;
+        ndx!(ndx_execPairwiseTransform(number, A(shape), A(x), A(z), null())).unwrap();
+        assert!((z.reals()[0] / want - 1.0).abs() < 1e-12, "{z:?} of {shape:?} and {x:?} is not {want:e}");
+    }
+}
+
 fn powers(dtype: Dtype, pairs: &[(f64, f64)]) -> impl Iterator<Item = (f64, f64, f64)> + use<> {
     let (x, y): (Vec<f64>, Vec<f64>) = pairs.iter().copied().unzip();
     let (x, y, z) = (vector(dtype, &x), vector(dtype, &y), Array::blank(dtype, &[pairs.len()]));

@@ -37,6 +37,8 @@ impl<M: Mode, T: Real> Num<M, T> {
 
 /// Past this shape the series needs thousands of terms, and the asymptotic form is as good.
 const LARGE_SHAPE: f64 = 1e6;
+/// Below this, the lower function is so near 1 that subtracting it would leave few good digits.
+const TINY_SHAPE: f64 = 1e-3;
 
 fn incomplete_gamma(shape: f64, x: f64) -> (f64, f64) {
     if !(shape >= 0.0 && x >= 0.0) || (shape == 0.0 && x == 0.0) || (shape.is_infinite() && x.is_infinite()) {
@@ -51,12 +53,15 @@ fn incomplete_gamma(shape: f64, x: f64) -> (f64, f64) {
     if shape > LARGE_SHAPE {
         return asymptotic(shape, x);
     }
-    // x^shape * exp(-x) / Gamma(shape). Stirling's series avoids the cancellation of large logarithms.
-    let density = if shape < 30.0 {
-        (shape * x.ln() - x - libm::lgamma(shape)).exp()
+    // x^shape * exp(-x) / Gamma(shape + 1). Stirling's series avoids the cancellation of large logarithms.
+    let leading = if shape < 30.0 {
+        let (whole, fraction) = (shape as i32, shape - f64::from(shape as i32));
+        let inverse_gamma = polynomials::INVERSE_GAMMA.iter().rfold(0.0, |sum, term| sum * (fraction - 0.5) + term);
+        let rise: f64 = (1..=whole).map(|step| fraction + f64::from(step)).product();
+        (shape * x.ln() - x).exp() * (inverse_gamma / rise)
     } else {
         let series = [-1680.0, 1260.0, -360.0, 12.0].iter().fold(0.0, |sum, term| sum / (shape * shape) + 1.0 / term);
-        (shape / TAU).sqrt() * (-shape * deviation(shape, x) - series / shape).exp()
+        (-shape * deviation(shape, x) - series / shape).exp() / (shape * TAU).sqrt()
     };
     if x < shape + 1.0 {
         let (mut sum, mut term, mut divisor) = (1.0, 1.0, shape);
@@ -65,8 +70,8 @@ fn incomplete_gamma(shape: f64, x: f64) -> (f64, f64) {
             term *= x / divisor;
             sum += term;
         }
-        let lower = (density / shape * sum).min(1.0);
-        return (lower, 1.0 - lower);
+        let lower = (leading * sum).min(1.0);
+        return (lower, if shape < TINY_SHAPE { tiny_upper(shape, x) } else { 1.0 - lower });
     }
     // Legendre's continued fraction, by Lentz's method.
     let (mut b, mut c) = (x + 1.0 - shape, f64::MAX);
@@ -80,7 +85,21 @@ fn incomplete_gamma(shape: f64, x: f64) -> (f64, f64) {
             break;
         }
     }
-    (1.0 - density * fraction, density * fraction)
+    let upper = leading * (shape * fraction);
+    (1.0 - upper, upper)
+}
+
+/// The upper function for an x up to about 1, by the alternating series (DLMF 8.7.1).
+fn tiny_upper(shape: f64, x: f64) -> f64 {
+    // The Taylor series of ln Gamma(1 + shape) has Euler's constant, and then zeta(k) / k (DLMF 5.7.3).
+    let series = [0.577_215_664_901_532_9, 0.822_467_033_424_113_2, 0.400_685_634_386_531_4, 0.270_580_808_427_784_5];
+    let exponent = shape * (x.ln() + series.iter().rfold(0.0, |sum, term| term - shape * sum));
+    let (mut sum, mut power) = (0.0, 1.0);
+    for index in (1..20).map(f64::from) {
+        power *= -x / index;
+        sum += power / (shape + index);
+    }
+    -exponent.exp_m1() - exponent.exp() * shape * sum
 }
 
 /// How far x is from the peak, as `t - 1 - ln t` for `t = x / shape`.
