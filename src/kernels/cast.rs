@@ -94,16 +94,16 @@ pub const fn half_mapper<F: Formula<f32, Output: HalfResult<H>>, H: Half>(cost: 
                     |x, _, z, _| each(x, z, sign),
                 );
             }
-            // Widening is much of the work, so a scalar is widened only once. The baseline is too rare to repay that code.
+            // Widening is much of the work, so a scalar is widened only once.
             match chunks.constants::<H>() {
-                [_, Some(y)] if F::PAIRED && S::FMA => {
+                [_, Some(y)] if F::PAIRED && S::TUNED => {
                     let y = read(&y);
                     chunks.each(
                         #[inline(always)]
                         |x, _, z, params| compute(&read(x), &y, z, params),
                     );
                 }
-                [Some(x), _] if F::PAIRED && S::FMA => {
+                [Some(x), _] if F::PAIRED && S::TUNED => {
                     let x = read(&x);
                     chunks.each(
                         #[inline(always)]
@@ -213,6 +213,12 @@ macro_rules! primitives {
         impl Narrow for $number {
             #[inline(always)]
             fn narrow<S: Simd, P: Primitive>(_: S, from: &[P; CHUNK], to: &mut [Self; CHUNK]) {
+                let (low, high) = (P::convert(Self::MIN), P::convert(Self::MAX));
+                // Saturating is dear where it cannot be done by clamping.
+                let saturates = P::DTYPE.is_float() && !Self::DTYPE.is_float() && size_of::<Self>() >= size_of::<P>();
+                if saturates && from.iter().fold(true, |inside, &value| inside & (value >= low) & (value < high)) {
+                    return each(from, to, #[inline(always)] |value| value.truncate());
+                }
                 each(from, to, #[inline(always)] |value| Self::convert(value));
             }
         }
@@ -236,6 +242,11 @@ primitives!(i8, i16, i32, i64, u8, u16, u32, u64: |value: P| {
     }
     // `as` gives the same results, but does not vectorise.
     let (low, high) = (P::convert(Self::MIN), P::convert(Self::MAX));
+    if size_of::<Self>() < size_of::<P>() {
+        // The float holds both limits exactly.
+        let raised = if value > low { value } else if value <= low { low } else { P::default() };
+        return if raised < high { raised } else { high }.truncate();
+    }
     let inside = if value > low && value < high { value } else { P::default() }.truncate();
     if value >= high { Self::MAX } else if value <= low { Self::MIN } else { inside }
 }, |own: Z| Z::from_u64(own as u64));

@@ -191,7 +191,8 @@ unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address, next: isize
     const PIECE: usize = 32;
     // SAFETY: each row belongs to the box.
     dispatch!(|_| unsafe {
-        if size > 8 * PIECE && next != 0 {
+        // Below 2 KB, calling the C library costs more than it gains.
+        if size > 8 * PIECE && (next != 0 || size <= 2 << 10) {
             for row in 0..outer.count {
                 let from = from.step(row, outer.from);
                 prefetching(from, to.step(row, outer.to), size, from.offset(next));

@@ -61,11 +61,10 @@ pub trait Formula<X: Element>: Sized {
 
     #[inline(always)]
     fn apply_chunk<M: Mode>(x: &[X; CHUNK], y: &[X; CHUNK], z: &mut [Self::Output; CHUNK], params: &Params) {
-        if Self::apply_easy::<M>(x, y, z, params) {
+        if M::TUNED && Self::apply_easy::<M>(x, y, z, params) {
             return;
         }
-        // The baseline is too rare to repay a second copy of each formula.
-        let mut tame = M::FMA;
+        let mut tame = M::TUNED;
         for lane in 0..CHUNK {
             tame &= Self::is_tame::<M>(x[lane], y[lane]);
         }

@@ -100,6 +100,8 @@ pub fn apart<R>(body: impl FnOnce() -> R) -> R {
 pub trait Mode: Copy {
     /// Whether multiplying and adding is one instruction.
     const FMA: bool;
+    /// Whether loops get faster copies for special cases, with the same bits. SSE2 is too rare to repay their size.
+    const TUNED: bool = Self::FMA;
     /// Whether to take any time over getting every argument right.
     const CAREFUL: bool = false;
     /// Whether the arguments are known to be tame, so that handling the others can be left out. The bits stay the same.

@@ -7,7 +7,7 @@
 
 use super::basic::Basic;
 use super::number::{Num, Number};
-use super::simd::{Careful, dispatch, one_at_a_time};
+use super::simd::{Careful, Mode, dispatch, one_at_a_time};
 use crate::array::{Address, DType, by_dtype};
 
 /// Elements that are read before any is written, as a load that follows a store must wait for that one's address.
@@ -35,7 +35,7 @@ unsafe fn run<T: Number>(basic: Basic, planes: [Plane; 3], counts: [usize; 2]) {
     /// Steps that the compiler knows let it use whole vectors.
     macro_rules! in_vectors {
         ($x:expr, $y:expr) => {
-            dispatch!(|_| walk::<T, true>(basic, planes, [$x, $y, size::<T>()], counts))
+            dispatch!(|simd| vectors_at::<_, T>(simd, basic, planes, [$x, $y, size::<T>()], counts))
         };
     }
     let [x, y, z] = planes.map(|plane| plane.step);
@@ -49,8 +49,32 @@ unsafe fn run<T: Number>(basic: Basic, planes: [Plane; 3], counts: [usize; 2]) {
             (_, 0) if gathers => in_vectors!(x, 0),
             _ if gathers && y == z => in_vectors!(x, size::<T>()),
             _ if gathers => in_vectors!(x, y),
-            (_, 0) => walk::<T, false>(basic, planes, [x, 0, z], counts),
-            _ => walk::<T, false>(basic, planes, [x, y, z], counts),
+            _ => scalars::<T>(basic, planes, counts),
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn vectors_at<M: Mode, T: Number>(
+    _: M,
+    basic: Basic,
+    planes: [Plane; 3],
+    steps: [isize; 3],
+    counts: [usize; 2],
+) {
+    // SAFETY: passed on from the caller.
+    unsafe {
+        if M::TUNED { walk::<T, true>(basic, planes, steps, counts) } else { scalars::<T>(basic, planes, counts) }
+    }
+}
+
+#[inline(never)]
+unsafe fn scalars<T: Number>(basic: Basic, planes: [Plane; 3], counts: [usize; 2]) {
+    // SAFETY: passed on from the caller.
+    unsafe {
+        match planes.map(|plane| plane.step) {
+            [x, 0, z] => walk::<T, false>(basic, planes, [x, 0, z], counts),
+            steps => walk::<T, false>(basic, planes, steps, counts),
         }
     }
 }

@@ -5,7 +5,7 @@ use fearless_simd::{u8x16, u8x32, u16x8, u32x4, u64x2};
 
 use super::copy::{Axis, elements};
 use super::line::{LINE, Lane};
-use super::simd::{dispatch, prefetch, prefetch_for_later};
+use super::simd::{Level, dispatch, prefetch, prefetch_for_later};
 use crate::array::Address;
 
 /// Each step along the columns returns to the same lines, so wide rows are taken in bands that stay cached.
@@ -64,7 +64,7 @@ unsafe fn join<T: Copy, const N: usize>(count: usize, from: Address, pitch: isiz
 /// Source rows shorter than `N` are read on into the next row, and the excess is dropped. Packed destination rows
 /// shorter than a pair are written on into the next, which then overwrites the excess.
 #[inline(always)]
-unsafe fn squares<S: Simd, T: Lane, const N: usize>(
+unsafe fn squares<S: Level, T: Lane, const N: usize>(
     simd: S,
     columns: Axis,
     rows: Axis,
@@ -73,7 +73,7 @@ unsafe fn squares<S: Simd, T: Lane, const N: usize>(
     is_far: bool,
 ) {
     let (size, stored) = (size_of::<T>(), N.min(columns.count));
-    if (1..2 * N).contains(&rows.count) && columns.to == (rows.count * size) as isize {
+    if S::TUNED && (1..2 * N).contains(&rows.count) && columns.to == (rows.count * size) as isize {
         // Writing on must stay inside the plane, which rules out its last columns.
         let covered = columns.count.saturating_sub((2 * N - 1) / rows.count) / N * N;
         let row = std::convert::identity(
@@ -125,7 +125,7 @@ unsafe fn squares<S: Simd, T: Lane, const N: usize>(
                 }
                 // SAFETY: both squares lie in the plane's span, and the stored columns belong to the destination.
                 unsafe {
-                    match stored == N {
+                    match S::TUNED && stored == N {
                         true => square_pair::<S, T, N>(simd, N, from, to, columns.to),
                         false => square_pair::<S, T, N>(simd, stored, from, to, columns.to),
                     }

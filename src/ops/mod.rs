@@ -169,11 +169,9 @@ impl Entry {
 
     /// By family, then by number.
     pub fn all() -> impl Iterator<Item = Self> {
-        Family::ALL.into_iter().flat_map(|family| {
-            (0..)
-                .zip(&BY_NUMBER[family as usize])
-                .filter_map(move |(number, op)| Some(Self { family, number, op: (*op)? }))
-        })
+        let numbers = BY_NUMBER[0].len();
+        (0..Family::ALL.len() * numbers)
+            .filter_map(move |at| Self::get(Family::ALL[at / numbers], (at % numbers) as i32))
     }
 
     pub fn name(&self) -> &'static str {

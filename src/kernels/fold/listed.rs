@@ -98,7 +98,7 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach, const WHOLE: bool> K
     const PIECE: usize = if WHOLE { X::Lane::LANES } else { X::Lane::LANES / 2 };
     /// The most pieces that are combined in one pass over the rows: their totals must fit in registers. Wide rows of
     /// integers are too rare to repay the code for as many.
-    const ABREAST: usize = if S::LONG { 4 } else { 2 } * if X::DTYPE.is_float() { 2 } else { 1 };
+    const ABREAST: usize = if S::LONG { 4 } else { 2 } * if S::TUNED && X::DTYPE.is_float() { 2 } else { 1 };
 
     /// The column of one of the `N` pieces of a pass.
     #[inline(always)]

@@ -32,7 +32,8 @@ impl<M: Monoid, E: Term, Tie: Monoid, T: Lane> Fold<T, 2> for Extreme<M, E, Tie>
         );
         let wants_first = Tie::identity::<T::Int>() == T::Int::HIGHEST;
         // This finds nothing if the extreme is NaN, which the full pass then looks for.
-        if wants_first
+        if S::TUNED
+            && wants_first
             && let Some(first) = run.first(
                 #[inline(always)]
                 |item| E::of(item).equals(best),
