@@ -61,7 +61,16 @@ unsafe fn convert<X: Widen, Z: Narrow>(chunks: &Chunks) {
     dispatch!(|simd| unsafe {
         chunks.each(
             #[inline(always)]
-            |x, _, z, _| Z::narrow(simd, &X::widen(simd, x), z),
+            |x, _, z, _| {
+                // Saturating is dear where it cannot be done by clamping. Half floats do not vectorise with the test.
+                let tests = matches!(X::DTYPE, DType::F32 | DType::F64)
+                    && Z::DTYPE.is_integer()
+                    && size_of::<Z>() >= size_of::<X>();
+                let wide = X::widen(simd, x);
+                if !(tests && Z::truncate_if_inside(&wide, z)) {
+                    Z::narrow(simd, &wide, z);
+                }
+            },
         )
     })
 }
@@ -165,6 +174,12 @@ pub trait Widen: Element {
 /// An element that can be made from any primitive number.
 pub trait Narrow: Element {
     fn narrow<S: Simd, P: Primitive>(simd: S, from: &[P; CHUNK], to: &mut [Self; CHUNK]);
+
+    /// For an integer: narrows the floats and returns true, if none of them saturates.
+    #[inline(always)]
+    fn truncate_if_inside<P: Primitive>(_from: &[P; CHUNK], _to: &mut [Self; CHUNK]) -> bool {
+        false
+    }
 }
 
 pub trait Primitive: Element + PartialOrd + AsPrimitive<i64> + AsPrimitive<f32> + AsPrimitive<f64> {
@@ -213,13 +228,17 @@ macro_rules! primitives {
         impl Narrow for $number {
             #[inline(always)]
             fn narrow<S: Simd, P: Primitive>(_: S, from: &[P; CHUNK], to: &mut [Self; CHUNK]) {
-                let (low, high) = (P::convert(Self::MIN), P::convert(Self::MAX));
-                // Saturating is dear where it cannot be done by clamping.
-                let saturates = P::DTYPE.is_float() && !Self::DTYPE.is_float() && size_of::<Self>() >= size_of::<P>();
-                if saturates && from.iter().fold(true, |inside, &value| inside & (value >= low) & (value < high)) {
-                    return each(from, to, #[inline(always)] |value| value.truncate());
-                }
                 each(from, to, #[inline(always)] |value| Self::convert(value));
+            }
+
+            #[inline(always)]
+            fn truncate_if_inside<P: Primitive>(from: &[P; CHUNK], to: &mut [Self; CHUNK]) -> bool {
+                let (low, high) = (P::convert(Self::MIN), P::convert(Self::MAX));
+                let inside = from.iter().fold(true, |inside, &value| inside & (value >= low) & (value < high));
+                if inside {
+                    each(from, to, #[inline(always)] |value| value.truncate());
+                }
+                inside
             }
         }
     )+};
@@ -327,14 +346,13 @@ impl<H: Half> Narrow for H {
 /// Truncates to f32 and sets the last bit if anything was lost, after which a second rounding is still correct.
 #[inline(always)]
 fn round_to_odd<P: Primitive>(value: P) -> f32 {
-    let exact: f64 = value.as_();
-    let (nearest, whole): (f32, i64) = (value.as_(), value.as_());
-    let error = match P::DTYPE {
-        // f64 does not hold every 64-bit integer.
-        DType::I64 => (i128::from(whole) - nearest as i128) as f64,
-        DType::U64 => (i128::from(whole as u64) - nearest as i128) as f64,
-        _ => exact - f64::from(nearest),
-    };
+    // f64 does not hold every 64-bit integer, so a large one first has its low bits folded in the same way.
+    let whole: i64 = value.as_();
+    let is_large = whole.wrapping_add(1 << 53) as u64 >= 1 << 54 || (P::DTYPE == DType::U64 && whole < 0);
+    let folded = if is_large { (whole | ((whole & 0x7ff) + 0x7ff)) & !0x7ff } else { whole };
+    let exact: f64 = if matches!(P::DTYPE, DType::I64 | DType::U64) { P::from_u64(folded as u64) } else { value }.as_();
+    let nearest = exact as f32;
+    let error = exact - f64::from(nearest);
     let (inexact, overshot) = (error.abs() > 0.0, (error < 0.0) != (exact < 0.0));
     f32::from_bits(nearest.to_bits().wrapping_sub(u32::from(inexact && overshot)) | u32::from(inexact))
 }

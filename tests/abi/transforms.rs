@@ -128,11 +128,24 @@ fn casts_at_the_edges_of_every_dtype() {
         for edge in pairs(0..=64, [1, -1]).into_iter().map(|(bit, sign)| sign << bit) {
             values.extend([-1, 0, 1].map(|step| Int(edge + step)));
             values.extend([-0.5, 0.5].map(|step| Real(edge as f64 + step)));
+            // Either side of a tie in bf16 and in f16, which rounding twice would get wrong.
+            values.extend(pairs([8, 11], [-1, 0, 1]).into_iter().map(|(bit, step)| Int(edge + (edge >> bit) + step)));
             let bits = from.encode(Int(edge));
             values.extend([bits.wrapping_sub(1), bits.wrapping_add(1)].map(|bits| from.decode(bits)));
         }
         values.extend([65_519.0, 65_520.0, 6e-8, 1e-40, 1e300, f64::INFINITY, f64::NEG_INFINITY, f64::NAN].map(Real));
         check(assign, &vector(from, &values), &Array::blank(to, &[values.len()]), &None);
+    });
+}
+
+/// Whole chunks that need no saturation take a shorter way.
+#[test]
+fn casts_of_runs_at_the_limits_of_integers() {
+    let integers = DTYPES.into_iter().filter(|dtype| !dtype.is_float());
+    cases_of(pairs(FLOATS, integers), 1, |_, &(from, to)| {
+        let edges = pairs([0, 7, 8, 15, 16, 31, 32, 63, 64], [1.0, -1.0, 0.999_999_9, -0.999_999_9, 0.0]);
+        let values = Vec::from_iter(edges.into_iter().flat_map(|(bit, factor)| [factor * 2f64.powi(bit); 64]));
+        check(op(TransformAny, "Assign"), &vector(from, &values), &Array::blank(to, &[values.len()]), &None);
     });
 }
 
