@@ -197,8 +197,8 @@ struct OperandTile {
 }
 
 impl Tiles<'_> {
-    /// Lends tiles of `BYTES`, of which `OPERANDS` are for operands. Without any, no array may recur, and operands must be
-    /// constant. Never inlined, so that the tiles take stack only while they are in use.
+    /// Lends tiles of `BYTES`, with this many for `OPERANDS`. With none, operands must be constant and x must not
+    /// recur. Never inlined, so that the tiles take stack only while they are in use.
     #[inline(never)]
     pub fn with<const OPERANDS: usize, const BYTES: usize>(run: impl FnOnce(&mut Tiles)) {
         const { assert!(OPERANDS != 1) };

@@ -399,21 +399,22 @@ impl Half for bf16 {
     }
 }
 
+/// The same vector, of which the compiler knows nothing.
+#[cfg(target_arch = "x86_64")]
+#[inline]
+#[target_feature(enable = "avx")]
+fn hidden(mut values: std::arch::x86_64::__m256) -> std::arch::x86_64::__m256 {
+    // SAFETY: this is no instruction at all.
+    unsafe { std::arch::asm!("/* {} */", inout(ymm_reg) values, options(pure, nomem, nostack, preserves_flags)) };
+    values
+}
+
 impl Half for f16 {
     /// Hides where the values came from. The compiler would otherwise compare them as halves, which AVX2 does badly.
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn unpack<S: Simd>(simd: S, chunk: &[Self; CHUNK]) -> [f32; CHUNK] {
-        use std::arch::x86_64::{__m256, _mm256_loadu_ps, _mm256_storeu_ps};
-        #[inline]
-        #[target_feature(enable = "avx")]
-        fn hidden(mut values: __m256) -> __m256 {
-            // SAFETY: this is no instruction at all.
-            unsafe {
-                std::arch::asm!("/* {} */", inout(ymm_reg) values, options(pure, nomem, nostack, preserves_flags))
-            };
-            values
-        }
+        use std::arch::x86_64::{_mm256_loadu_ps, _mm256_storeu_ps};
         let mut wide = Self::widen(simd, chunk);
         if simd.level().as_avx2().is_some() && simd.level().as_avx512().is_none() {
             for eight in wide.chunks_exact_mut(8) {
@@ -438,12 +439,14 @@ impl Half for f16 {
             }
             return;
         } else if _simd.level().as_avx2().is_some() {
-            use std::arch::x86_64::{_MM_FROUND_TO_NEAREST_INT, _mm_storeu_si128, _mm256_cvtps_ph, _mm256_loadu_ps};
-            for (from, to) in from.chunks_exact(8).zip(to.chunks_exact_mut(8)) {
-                // SAFETY: the AVX2 level includes F16C, and both hold eight elements.
+            use std::arch::x86_64::*;
+            // Converting straight into memory, as the compiler would, takes twice as long on Zen 5.
+            for (from, to) in from.chunks_exact(16).zip(to.chunks_exact_mut(16)) {
+                // SAFETY: the AVX2 level includes F16C, and both hold sixteen elements.
                 unsafe {
-                    let halves = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(_mm256_loadu_ps(from.as_ptr()));
-                    _mm_storeu_si128(to.as_mut_ptr().cast(), halves);
+                    let low = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(_mm256_loadu_ps(from.as_ptr()));
+                    let high = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(_mm256_loadu_ps(from[8..].as_ptr()));
+                    _mm256_storeu_ps(to.as_mut_ptr().cast(), hidden(_mm256_castsi256_ps(_mm256_set_m128i(high, low))));
                 }
             }
             return;

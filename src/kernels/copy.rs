@@ -191,7 +191,7 @@ unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address, next: isize
     const PIECE: usize = 32;
     // SAFETY: each row belongs to the box.
     dispatch!(|_| unsafe {
-        // Below 2 KB, calling the C library costs more than it gains.
+        // The C library is faster only for cached rows of more than 2 KB.
         if size > 8 * PIECE && (next != 0 || size <= 2 << 10) {
             for row in 0..outer.count {
                 let from = from.step(row, outer.from);
