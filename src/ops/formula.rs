@@ -2,9 +2,9 @@
 //!
 //! A formula is `|x|`, `|x, y|` or `|x, y, e|` and an expression. Operands are [`Num`]s, so float literals take
 //! their type and integers wrap. `e` holds the extra parameters. A clause `easy if y in [..]` has it compiled
-//! apart for those values (for integers, those from 1 up), on which it must never give up. `tame if ..` says for which x and y its functions may take
-//! the short way, with no range checks or open-ended loops. `blind if ..` says for which `T` the result is the same
-//! whatever x is. A formula depends on nothing but its operands and `e`.
+//! apart for those values (for integers, those from 1 up), on which it must never give up. `tame if ..` says for which
+//! x and y its functions may take the short way, with no range checks or open-ended loops. `blind if ..` says for which
+//! `T` the result is the same whatever x is. A formula depends on nothing but its operands and `e`.
 //!
 //! The macro's name says which types it is compiled for; the engine casts other dtypes to the nearest of them. An
 //! `everyday` formula gets kernels of its own for half floats, which spares them those casts.

@@ -133,8 +133,11 @@ impl Splice<'_> {
         let (edit, [start, end], [most_before, most_after]) = (self.edit, self.padding, self.edit.most_padding());
         let suits = range.contains(&first_row) && most_before <= start.count && most_after <= end.count;
         let (Some(x), Some(z), true) = (self.x.plain_at(0), self.z.dense_at(0), suits) else { return 0 };
-        let last = |start: Address, bytes: usize| start.offset(bytes as isize - copy::EXCESS as isize);
-        let (last_from, last_to) = (last(x, self.x.len * self.x.dtype.size()), last(z, range.end * size));
+        let last = |start: Address, bytes: usize| Some(start + bytes.checked_sub(copy::EXCESS)?);
+        let (Some(last_from), Some(last_to)) = (last(x, self.x.len * self.x.dtype.size()), last(z, range.end * size))
+        else {
+            return 0;
+        };
         let usual_padding = most_before.max(most_after) * size;
         let usual_kept = (2 * (self.lengths.end().row / self.lengths.values.len())).saturating_mul(size);
         dispatch!(|_| edit.as_constant(

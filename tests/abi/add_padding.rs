@@ -184,6 +184,15 @@ fn sizes_that_overflow_are_refused() {
     refused(outgrown.write(&z, Some(&narrow)), &[1, 2, 34], &["zLengths"], &[&z, &narrow]);
 }
 
+/// The data of an empty x may be null.
+#[test]
+fn many_sequences_and_no_rows() {
+    let (x, lengths, z) = (Array::blank(F32, &[0, 3]), ints(&[0; 200]), Array::blank(F32, &[600, 3]));
+    assert!(x.data().is_null());
+    ndx!(ndx_addPadding(A(x), A(lengths), 1, 2, A(ABSENT), A(ABSENT), A(z), A(ABSENT))).unwrap();
+    z.assert_is([0.0; 1800]);
+}
+
 #[test]
 fn bad_arguments_are_refused() {
     let good = || Padding::plain(iota(I32, &[3, 2]), ints(&[1, 2]), (1, 1));
