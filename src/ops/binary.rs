@@ -48,8 +48,8 @@ table! {
     LogX: Scalar 38 => reals!(|x, y| x.ln() / y.ln());
     Xlogy: Scalar 51, Pairwise 42, Broadcast 36 => reals!(|x, y| zero_or_product(x, y.ln()));
     Xlog1py: Scalar 52, Pairwise 43, Broadcast 37 => reals!(|x, y| zero_or_product(x, y.ln_1p()));
-    IGamma: Scalar 47, Pairwise 39, Broadcast 32 => reals!(|x, y| x.incomplete_gamma(y).0);
-    IGammac: Scalar 48, Pairwise 40, Broadcast 33 => reals!(|x, y| x.incomplete_gamma(y).1);
+    IGamma: Scalar 47, Pairwise 39, Broadcast 32 => reals!(|x, y| x.lower_gamma(y));
+    IGammac: Scalar 48, Pairwise 40, Broadcast 33 => reals!(|x, y| x.upper_gamma(y));
 
     ELU: Scalar 7 => reals!(everyday |x, y| if x >= 0.0 { x } else { y * x.exp_m1() });
     ELUDerivative: Scalar 8 => reals!(|x, y| if x >= 0.0 { 1.0.into() } else { y * x.exp() });

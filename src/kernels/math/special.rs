@@ -27,10 +27,16 @@ impl<M: Mode, T: Real> Num<M, T> {
             if x < 0.5 { 1.0 - self.small_erf() } else if self < 0.0 { 2.0 - far } else { far }
         }
 
-        /// The regularised lower and upper incomplete gamma functions with this shape.
-        pub fn incomplete_gamma(self, x: Self) -> (Self, Self) {
-            let (lower, upper) = incomplete_gamma(self.widened(), x.widened());
-            (lower.into(), upper.into())
+        /// The regularised lower incomplete gamma function with this shape.
+        pub fn lower_gamma(self, x: Self) -> Self {
+            incomplete_gamma(self.widened(), x.widened()).0.into()
+        }
+
+        /// The upper one.
+        pub fn upper_gamma(self, x: Self) -> Self {
+            let (shape, x) = (self.widened(), x.widened());
+            let is_tiny = shape > 0.0 && shape < TINY_SHAPE && x > 0.0 && x < shape + 1.0;
+            if is_tiny { tiny_upper(shape, x) } else { incomplete_gamma(shape, x).1 }.into()
         }
     }
 }
@@ -40,6 +46,12 @@ const LARGE_SHAPE: f64 = 1e6;
 /// Below this, the lower function is so near 1 that subtracting it would leave few good digits.
 const TINY_SHAPE: f64 = 1e-3;
 
+/// The polynomial with these coefficients, from the constant up.
+fn horner(x: f64, coefficients: impl IntoIterator<Item = f64, IntoIter: DoubleEndedIterator>) -> f64 {
+    coefficients.into_iter().rfold(0.0, |sum, coefficient| sum * x + coefficient)
+}
+
+/// The lower function and the upper one.
 fn incomplete_gamma(shape: f64, x: f64) -> (f64, f64) {
     if !(shape >= 0.0 && x >= 0.0) || (shape == 0.0 && x == 0.0) || (shape.is_infinite() && x.is_infinite()) {
         return (f64::NAN, f64::NAN);
@@ -56,11 +68,11 @@ fn incomplete_gamma(shape: f64, x: f64) -> (f64, f64) {
     // x^shape * exp(-x) / Gamma(shape + 1). Stirling's series avoids the cancellation of large logarithms.
     let leading = if shape < 30.0 {
         let (whole, fraction) = (shape as i32, shape - f64::from(shape as i32));
-        let inverse_gamma = polynomials::INVERSE_GAMMA.iter().rfold(0.0, |sum, term| sum * (fraction - 0.5) + term);
+        let inverse_gamma = horner(fraction - 0.5, polynomials::INVERSE_GAMMA);
         let rise: f64 = (1..=whole).map(|step| fraction + f64::from(step)).product();
         (shape * x.ln() - x).exp() * (inverse_gamma / rise)
     } else {
-        let series = [-1680.0, 1260.0, -360.0, 12.0].iter().fold(0.0, |sum, term| sum / (shape * shape) + 1.0 / term);
+        let series = horner(shape.powi(-2), [12.0, -360.0, 1260.0, -1680.0].map(f64::recip));
         (-shape * deviation(shape, x) - series / shape).exp() / (shape * TAU).sqrt()
     };
     if x < shape + 1.0 {
@@ -71,7 +83,7 @@ fn incomplete_gamma(shape: f64, x: f64) -> (f64, f64) {
             sum += term;
         }
         let lower = (leading * sum).min(1.0);
-        return (lower, if shape < TINY_SHAPE { tiny_upper(shape, x) } else { 1.0 - lower });
+        return (lower, 1.0 - lower);
     }
     // Legendre's continued fraction, by Lentz's method.
     let (mut b, mut c) = (x + 1.0 - shape, f64::MAX);
@@ -93,7 +105,7 @@ fn incomplete_gamma(shape: f64, x: f64) -> (f64, f64) {
 fn tiny_upper(shape: f64, x: f64) -> f64 {
     // The Taylor series of ln Gamma(1 + shape) has Euler's constant, and then zeta(k) / k (DLMF 5.7.3).
     let series = [0.577_215_664_901_532_9, 0.822_467_033_424_113_2, 0.400_685_634_386_531_4, 0.270_580_808_427_784_5];
-    let exponent = shape * (x.ln() + series.iter().rfold(0.0, |sum, term| term - shape * sum));
+    let exponent = shape * (x.ln() + horner(-shape, series));
     let (mut sum, mut power) = (0.0, 1.0);
     for index in (1..20).map(f64::from) {
         power *= -x / index;
@@ -106,7 +118,7 @@ fn tiny_upper(shape: f64, x: f64) -> f64 {
 fn deviation(shape: f64, x: f64) -> f64 {
     let excess = (x - shape) / shape;
     match excess.abs() < 0.1 {
-        true => (2..20).rev().fold(0.0, |sum, power| 1.0 / f64::from(power) - excess * sum) * excess * excess,
+        true => horner(-excess, (2..20).map(|power| 1.0 / f64::from(power))) * excess * excess,
         false => excess - (x / shape).ln(),
     }
 }
@@ -116,7 +128,7 @@ fn asymptotic(shape: f64, x: f64) -> (f64, f64) {
     let (excess, deviation) = ((x - shape) / shape, deviation(shape, x));
     let eta = (2.0 * deviation).sqrt().copysign(excess);
     let coefficient =
-        if eta.abs() < 1e-3 { -1.0 / 3.0 + eta * (1.0 / 12.0 - eta * 2.0 / 135.0) } else { 1.0 / excess - 1.0 / eta };
+        if eta.abs() < 1e-3 { horner(eta, [-1.0 / 3.0, 1.0 / 12.0, -2.0 / 135.0]) } else { 1.0 / excess - 1.0 / eta };
     let (rest, scaled) = (coefficient * (-shape * deviation).exp() / (TAU * shape).sqrt(), eta * (shape / 2.0).sqrt());
     (0.5 * libm::erfc(-scaled) - rest, 0.5 * libm::erfc(scaled) + rest)
 }
