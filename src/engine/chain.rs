@@ -75,7 +75,7 @@ pub struct Stage<'a> {
 impl Stage<'_> {
     #[inline(always)]
     pub fn cast(mapper: Mapper) -> Self {
-        Self { mapper, operand: None, reversed: false, params: Params::default() }
+        Self { mapper, operand: None, reversed: false, params: Params::NONE }
     }
 
     /// # Safety

@@ -100,9 +100,10 @@ impl<'a> Compiler<'a> {
             }
             Kernels::Reduce(recipe) => {
                 let count = self.axes.len_in(self.x.extents);
-                let request = Request { dtype: compute, x: input, count, uncorrected: step.uncorrected };
                 family.check_count(count, result)?;
-                self.reduce(recipe(&request), step, extra, count)?;
+                let params = &step.entry.read_params(extra, compute.compute())?;
+                let request = Request { dtype: compute, x: input, count, uncorrected: step.uncorrected, params };
+                self.reduce(recipe(&request), step, params, count)?;
             }
         }
         self.convert(result);
@@ -147,16 +148,12 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
-    fn reduce(&mut self, recipe: Recipe, step: &Step<'a>, extra: (Address, DType), count: usize) -> Result {
+    fn reduce(&mut self, recipe: Recipe, step: &Step<'a>, extra: &Params, count: usize) -> Result {
         ensure!(self.reduction.is_none(), NDX_STATUS_BAD_PARAMS, "{} is a second reduction", { step.entry });
         let (reducer, count) = (recipe.reducer, if recipe.blind { 0 } else { count });
-        let (y, params) = match recipe.term {
-            Some(mapper) => {
-                let params = step.entry.read_params(extra, mapper.input)?;
-                self.map(mapper, params, step.y, step.reversed)?;
-                (None, params)
-            }
-            None => (self.operand(step.y, reducer.input)?, recipe.params),
+        let y = match recipe.term {
+            Some(mapper) => self.map(mapper, *extra, step.y, step.reversed).map(|()| None)?,
+            None => self.operand(step.y, reducer.input)?,
         };
         if !recipe.reads_bits {
             self.convert(reducer.input);
@@ -165,7 +162,7 @@ impl<'a> Compiler<'a> {
             Reduction {
                 reducer,
                 y,
-                params,
+                params: recipe.params,
                 axes: self.axes,
                 count,
                 after: &[],

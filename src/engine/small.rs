@@ -11,7 +11,7 @@ use super::block;
 use super::chain::{self, Operand, Stage, Tile};
 use super::compile::conversion;
 use super::reduce::Reduction;
-use crate::array::{Address, Axes, Dense, MAX_RANK};
+use crate::array::{Address, Axes, DType, Dense, MAX_RANK};
 use crate::kernels::copy::{self, Axis};
 use crate::kernels::fold::{Block, Reducer, Source};
 use crate::kernels::map::{self, ChunkBuffer, Input};
@@ -132,7 +132,7 @@ impl<'a> SmallReduce<'a> {
     }
 }
 
-/// Runs a reduction that is one kernel, on a split of x. y is given if the op pairs elements.
+/// Runs a reduction that is one kernel and has no extra parameters, on a split of x. y is given if the op pairs elements.
 #[inline(always)]
 pub fn reduce(
     entry: Entry,
@@ -143,11 +143,11 @@ pub fn reduce(
     extents: [usize; 3],
 ) -> Option<()> {
     let (Kernels::Reduce(recipe), family) = (entry.op.kernels, entry.family) else { return None };
-    if z.len != extents[0] * extents[2] || !family.gives(x.dtype, z.dtype) {
+    if z.len != extents[0] * extents[2] || !family.gives(x.dtype, z.dtype) || entry.op.extra.count > 0 {
         return None;
     }
-    let recipe =
-        recipe(&Request { dtype: family.compute(x.dtype, z.dtype), x: x.dtype, count: extents[1], uncorrected });
+    let (dtype, count) = (family.compute(x.dtype, z.dtype), extents[1]);
+    let recipe = recipe(&Request { dtype, x: x.dtype, count, uncorrected, params: &Params::NONE });
     let (reducer, params) = (recipe.reducer, &recipe.params);
     let needs_no_cast = (recipe.reads_bits || conversion(x.dtype, reducer.input).is_none())
         && conversion(reducer.output, z.dtype).is_none();
@@ -162,6 +162,7 @@ pub fn reduce(
 /// its buffer takes no stack while a large pass runs.
 #[inline(never)]
 pub fn broadcast(entry: Entry, [x, y, z]: [&Dense; 3], covers: impl Fn(usize) -> bool, reversed: bool) -> Option<()> {
+    let stage = only_stage(entry, x.dtype, z.dtype)?;
     let (mut axes, mut buffer) = (ArrayVec::<_, MAX_RANK>::new(), MaybeUninit::<[u64; Dense::MAX_LEN]>::uninit());
     let (size, expanded) = (y.dtype.size(), Dense { data: Address::of(buffer.as_mut_ptr()), dtype: y.dtype, ..*x });
     let (mut from, mut to) = (size, size);
@@ -175,31 +176,44 @@ pub fn broadcast(entry: Entry, [x, y, z]: [&Dense; 3], covers: impl Fn(usize) ->
     // SAFETY: y is dense with as many elements as those axes have, and the buffer holds as many as x has.
     unsafe { copy::strided(size, axes.iter().rev().copied(), y.data, expanded.data, 0) };
     let (x, y) = if reversed { (&expanded, x) } else { (x, &expanded) };
-    map(entry, x, Some(y), z)
+    run_stage(&stage, x, y, z)
 }
 
 /// Runs an element-wise op that is one kernel and has no extra parameters. Any y has one element, or as many as x.
 #[inline(always)]
 pub fn map(entry: Entry, x: &Dense, y: Option<&Dense>, z: &Dense) -> Option<()> {
-    let (Kernels::Map { mapper, swapped }, family) = (entry.op.kernels, entry.family) else { return None };
-    let (other, typed) = (y.unwrap_or(x), family.takes(x.dtype) && family.gives(x.dtype, z.dtype));
-    let paired = other.dtype == x.dtype && (other.len == x.len || other.len == 1) && z.len == x.len;
-    if !(typed && paired && entry.op.extra.count == 0 && x.survives_writing(z) && other.survives_writing(z)) {
+    run_stage(&only_stage(entry, x.dtype, z.dtype)?, x, y.unwrap_or(x), z)
+}
+
+#[inline(always)]
+fn only_stage(entry: Entry, x: DType, z: DType) -> Option<Stage<'static>> {
+    let Entry { family, op, .. } = entry;
+    if !(family.takes(x) && family.gives(x, z) && op.extra.count == 0) {
         return None;
     }
-    let (mapper, mut chunk) = (mapper(family.compute(x.dtype, z.dtype)), MaybeUninit::<ChunkBuffer>::uninit());
-    if mapper.input != x.dtype || mapper.output != z.dtype {
+    let (mapper, swapped) = match op.kernels {
+        Kernels::Cast => (cast::mapper(x, z), false),
+        Kernels::Map { mapper, swapped } => (mapper(family.compute(x, z)), swapped),
+        Kernels::Reduce(_) => return None,
+    };
+    (mapper.input == x && mapper.output == z).then_some(Stage { reversed: swapped, ..Stage::cast(mapper) })
+}
+
+/// The stage is for the dtypes of z and of one operand.
+#[inline(always)]
+fn run_stage(stage: &Stage, x: &Dense, y: &Dense, z: &Dense) -> Option<()> {
+    let paired = y.dtype == x.dtype && (y.len == x.len || y.len == 1) && z.len == x.len;
+    if !(paired && x.survives_writing(z) && y.survives_writing(z)) {
         return None;
     }
+    let mut chunk = MaybeUninit::<ChunkBuffer>::uninit();
     // SAFETY: the arrays are dense, of the kernel's types and of one length, but for a y that is repeated.
     unsafe {
-        let operand = match other.len {
-            1 => {
-                Input { start: map::repeat(x.dtype.size(), other.data, Address::of(chunk.as_mut_ptr())), repeats: true }
-            }
-            _ => Input::run(other.data),
+        let operand = match y.len {
+            1 => Input { start: map::repeat(x.dtype.size(), y.data, Address::of(chunk.as_mut_ptr())), repeats: true },
+            _ => Input::run(y.data),
         };
-        Stage { reversed: swapped, ..Stage::cast(mapper) }.run(Input::run(x.data), operand, z.data, x.len);
+        stage.run(Input::run(x.data), operand, z.data, x.len);
     }
     Some(())
 }

@@ -43,7 +43,7 @@ pub fn copier(dtype: DType) -> Mapper {
 #[inline]
 pub unsafe fn run(cast: &Mapper, from: Address, to: Address, len: usize) {
     // SAFETY: passed on from the caller.
-    unsafe { cast.run(Input::run(from), Input::run(from), to, len, &Params::default()) }
+    unsafe { cast.run(Input::run(from), Input::run(from), to, len, &Params::NONE) }
 }
 
 unsafe fn copy<T: Element>(chunks: &Chunks) {

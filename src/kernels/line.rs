@@ -1,7 +1,7 @@
 //! A 64-byte vector with the same lanes at every SIMD level, so that sums add up in the same order on every CPU.
 
 use std::marker::PhantomData;
-use std::ops::{Add, BitAnd, BitOr, Div, Mul, Not, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, f64x8, i8x64, i16x32, i32x16, i64x8, u8x16, u8x32, u8x64, u16x16, u16x32, u32x16, u64x8};
@@ -32,7 +32,7 @@ pub trait Lane: Element + SimdElement + Stored<Lane = Self> + num_traits::Bounde
     /// The integer that a plane of positions or counts keeps in this lane's bits.
     #[inline(always)]
     fn bits_as_integer(self) -> i64 {
-        super::Params::default().with(0, self).get::<Self::Int>(0).as_()
+        super::Params::NONE.with(0, self).get::<Self::Int>(0).as_()
     }
 }
 
@@ -302,6 +302,11 @@ impl<S: Simd, T: Lane> Line<S, T> {
     }
 
     #[inline(always)]
+    pub fn at_most(self, other: Self) -> Self {
+        Self::of_bytes(T::mask_bytes(self.vector().simd_le(other.vector())))
+    }
+
+    #[inline(always)]
     pub fn nan(self) -> Self {
         Self::of_bytes(T::mask_bytes(self.vector().simd_ne(self.vector())))
     }
@@ -393,6 +398,7 @@ operators! {
     Div div for RealLane: |a, b| Self::of(T::divide(a.vector(), b.vector()));
     BitAnd bitand for Lane: |a, b| Self::of_bytes(a.0 & b.0);
     BitOr bitor for Lane: |a, b| Self::of_bytes(a.0 | b.0);
+    BitXor bitxor for Lane: |a, b| Self::of_bytes(a.0 ^ b.0);
 }
 
 impl<S: Simd, T: Lane> Not for Line<S, T> {

@@ -3,10 +3,12 @@
 use crate::array::Element;
 
 /// Up to four values, each of whichever type the kernel expects in that place.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Params([u64; 4]);
 
 impl Params {
+    pub const NONE: Self = Self([0; 4]);
+
     #[inline(always)]
     pub fn get<T: Element>(&self, index: usize) -> T {
         // SAFETY: no element is larger or more aligned than a slot, and any bits are a valid element.

@@ -34,6 +34,6 @@ pub fn tabulate(mapper: &Mapper, params: &Params) -> (Mapper, Params) {
     }
     let [neither, only_y, only_x, both] = table;
     let terms = [neither, neither ^ only_y, neither ^ only_x, neither ^ only_y ^ only_x ^ both];
-    let params = Params::default().with(0, u32::from_ne_bytes(terms)).with(1, 1u8);
+    let params = Params::NONE.with(0, u32::from_ne_bytes(terms)).with(1, 1u8);
     (Mapper { blind: table == [neither; CASES], ..Mapper::of::<Lookup, Bool>(1) }, params)
 }

@@ -1,8 +1,12 @@
-//! libnd4j's 16 condition modes, as one branch-free test whose mode is data.
+//! libnd4j's 16 condition modes, as one branch-free test whose mode is data, and as a range for a fixed comparand.
 
+use std::ops::Neg;
+
+use super::folds::Span;
+use crate::array::{DType, by_dtype};
 use crate::error::{Result, ensure};
 use crate::kernels::Params;
-use crate::kernels::number::{Num, Number};
+use crate::kernels::number::{Integer, Num, Number, Real};
 use crate::kernels::simd::Mode;
 
 /// What is compared, and which outcomes count as true: four bits for each pair of things that can be compared.
@@ -39,7 +43,7 @@ const MODES: [u16; 16] = [
     (GREATER | EQUAL) << MAGNITUDE,
     (LESS | EQUAL) << MAGNITUDE,
     LESS << CLASS,
-    (EQUAL | UNORDERED) << CLASS,
+    (EQUAL | GREATER | UNORDERED) << CLASS,
 ];
 
 impl Condition {
@@ -61,9 +65,18 @@ impl Condition {
     }
 
     #[inline(always)]
+    fn asks(self, pair: u32) -> bool {
+        self.0 >> pair & 15 != 0
+    }
+
+    #[inline(always)]
+    fn outcomes(self) -> u16 {
+        (self.0 | self.0 >> DISTANCE | self.0 >> MAGNITUDE | self.0 >> CLASS) & 15
+    }
+
+    #[inline(always)]
     pub fn holds<M: Mode, T: Number>(self, v: Num<M, T>, c: Num<M, T>, eps: Num<M, T>) -> bool {
-        let asks = |pair: u32| self.0 >> pair & 15 != 0;
-        let outcomes = (self.0 | self.0 >> DISTANCE | self.0 >> MAGNITUDE | self.0 >> CLASS) & 15;
+        let (asks, outcomes) = (|pair| self.asks(pair), self.outcomes());
         let left = if asks(DISTANCE) { v.distance(c) } else { v.magnitude() };
         let right = if asks(DISTANCE) { eps } else { c };
         let bound = if asks(CLASS) { T::UNBOUNDED } else { right.magnitude() };
@@ -84,5 +97,57 @@ impl Condition {
             | (equal & wanted(EQUAL))
             | (greater & wanted(GREATER))
             | (!(less | equal | greater) & wanted(UNORDERED))
+    }
+
+    /// The [`Span`] of the values that pass, in lanes of 32 or 64 bits.
+    pub fn span(params: &Params, lanes: DType) -> Params {
+        let condition = Self::load(params);
+        match lanes {
+            DType::F32 => condition.real_span(params, f32::next_up),
+            DType::F64 => condition.real_span(params, f64::next_up),
+            other => by_dtype!(other, T: [i32, i64, u32, u64] => condition.integer_span::<T>(params)),
+        }
+    }
+
+    /// The least and the greatest left side that pass, and whether it is all others that do.
+    fn range<B: Copy + Neg<Output = B>>(self, [eps, c]: [B; 2], infinity: B, next: impl Fn(B) -> B) -> ([B; 2], bool) {
+        // NaN lies in no range, so only an inverted one can take it in.
+        let inverted = self.outcomes() & UNORDERED != 0;
+        let wanted = |outcome: u16| (self.outcomes() & outcome != 0) != inverted;
+        let right = if self.asks(DISTANCE) { eps } else { c };
+        let bound = if self.asks(CLASS) { infinity } else { right };
+        let least = |is_open: bool, bound: B| match (is_open, wanted(EQUAL)) {
+            (true, _) => -infinity,
+            (false, true) => bound,
+            (false, false) => next(bound),
+        };
+        ([least(wanted(LESS), bound), -least(wanted(GREATER), -bound)], inverted)
+    }
+
+    fn real_span<T: Real>(self, params: &Params, next_up: fn(T) -> T) -> Params {
+        let (eps, c) = (params.get::<T>(0), params.get(1));
+        let next = |bound: T| if bound == T::HIGHEST { T::nan() } else { next_up(bound) };
+        let (range, inverted) = self.range([eps, c], T::HIGHEST, next);
+        let origin = if self.asks(DISTANCE) { c } else { T::zero() };
+        Span { origin, drops_sign: !self.asks(VALUE), range, inverted }.params()
+    }
+
+    fn integer_span<T: Integer + Into<i128>>(self, params: &Params) -> Params {
+        const INFINITY: i128 = 1 << 80;
+        let ([eps, c], [min, max]) =
+            ([0, 1].map(|slot| params.get::<T>(slot).into()), [T::LOWEST, T::HIGHEST].map(T::into));
+        let ([low, high], inverted) = self.range([eps, c], INFINITY, |bound| bound + 1);
+        let centre = if self.asks(DISTANCE) { c } else { 0 };
+        // A signed distance may not fit a lane, so its range becomes one of values.
+        let (origin, [low, high], inverted) = match low {
+            _ if self.asks(VALUE) || min == 0 => (centre, [low, high], inverted),
+            _ if low == -INFINITY => (0, [centre - high, centre + high], inverted),
+            _ => (0, [centre - low + 1, centre + low - 1], !inverted),
+        };
+        // The lanes are signed, so unsigned values move down by half their range.
+        let (lowered, lane) = (if min == 0 { max / 2 + 1 } else { 0 }, |value: i128| T::from_i64(value as i64));
+        let (low, high) = (low.max(min) - lowered, high.min(max) - lowered);
+        let range = if low <= high { [low, high] } else { [1, 0] }.map(lane);
+        Span { origin: lane(origin + lowered), drops_sign: false, range, inverted }.params()
     }
 }

@@ -44,7 +44,7 @@ impl Extra {
     /// # Safety
     /// `values` is null, or points to `count` elements of `dtype`.
     pub(super) unsafe fn read(&self, values: Address, dtype: DType, compute: DType) -> Result<Params> {
-        let mut params = Params::default();
+        let mut params = Params::NONE;
         if values == Address::NULL {
             ensure!(self.optional, NDX_STATUS_BAD_PARAMS, "extraParams is null, but {} values are needed", self.count);
             return Ok(params);

@@ -54,16 +54,18 @@ impl Op {
     }
 }
 
-pub struct Request {
+pub struct Request<'a> {
     /// What to compute in: the dtype of x, or f64 if a real-valued family needs that.
     pub dtype: DType,
     pub x: DType,
     /// Elements that go into each result.
     pub count: usize,
     pub uncorrected: bool,
+    /// The extra parameters, in the compute type of `dtype`.
+    pub params: &'a Params,
 }
 
-impl Request {
+impl Request<'_> {
     /// For terms that compare, which f64 cannot do for every integer.
     fn exact(&self) -> Self {
         Self { dtype: self.x, ..*self }
@@ -73,7 +75,6 @@ impl Request {
 /// How a reduction is computed.
 pub struct Recipe {
     /// An element-wise kernel that comes first, and takes the second operand and the extra parameters.
-    /// The reducer is then given the same parameters.
     pub term: Option<Mapper>,
     pub reducer: &'static Reducer,
     pub params: Params,
@@ -96,7 +97,7 @@ impl From<&'static Reducer> for Recipe {
         Self {
             term: None,
             reducer,
-            params: Params::default(),
+            params: Params::NONE,
             reads_bits: false,
             blind: false,
             ignores_repeats: false,
@@ -186,7 +187,7 @@ impl Entry {
     #[inline]
     pub fn read_params(&self, (values, dtype): (Address, DType), compute: DType) -> Result<Params> {
         if self.op.extra.count == 0 {
-            return Ok(Params::default());
+            return Ok(Params::NONE);
         }
         // SAFETY: a step's extra parameters are null, or as many as its op takes.
         unsafe { self.op.extra.read(values, dtype, compute) }.map_err(|fault| fault.within(self))

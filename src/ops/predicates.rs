@@ -104,7 +104,7 @@ impl Bits {
         // Narrower kernels read the low bytes.
         const { assert!(cfg!(target_endian = "little")) };
         let params =
-            Params::default().with(MASK, mask).with(BIAS, bias).with(LIMIT, limit).with(IF_FOUND, u8::from(if_found));
+            Params::NONE.with(MASK, mask).with(BIAS, bias).with(LIMIT, limit).with(IF_FOUND, u8::from(if_found));
         Recipe { params, reads_bits: true, ignores_repeats: true, ..reducer.into() }
     }
 }

@@ -5,8 +5,13 @@ use std::f64::consts::LOG2_E;
 use half::{bf16, f16};
 
 use super::Kernels::{self, Reduce};
-use super::folds::{self, Abs, Cosine, Difference, Distance, Extreme, Found, Jaccard, Magnitude, Norm, Plain};
-use super::folds::{Position, Product, Square, SquaredDistance, Times, Total, UpTo, Value, Variance, finish};
+use super::condition::Condition;
+use super::folds::{
+    self, Abs, Cosine, Difference, Distance, Ends, Extreme, First, Jaccard, Last, Magnitude, Norm, Plain,
+};
+use super::folds::{
+    Position, Product, Share, Span, Square, SquaredDistance, Tally, Times, Total, UpTo, Value, Variance, finish,
+};
 use super::formula::{quotients, reals, tests};
 use super::{Extra, Recipe, Request, binary, predicates, table, unary};
 use crate::array::{Bool, DType, by_dtype};
@@ -41,6 +46,13 @@ macro_rules! sum_of {
     };
 }
 
+/// Picks the reducer of a fold that takes a [`Span`].
+macro_rules! spanning {
+    ($Fold:ty, $Finish:ty) => {
+        |dtype: DType| reducer!($Fold, $Finish, dtype.signed(), [Bool, f16, bf16, f32, f64, i32, i64])
+    };
+}
+
 table! {
     Sum: ReduceSame 0 => Reduce(|request| absorbing::<Plain>(total::<folds::Sum>(request.dtype, predicates::any)));
     Max: ReduceSame 1 => Reduce(|request| extreme::<folds::Max>(request.dtype, predicates::any));
@@ -62,16 +74,16 @@ table! {
     LogEntropy: ReduceFloat 9 => sum_of!(SURPRISE, Logarithm);
     ShannonEntropy: ReduceFloat 10 => sum_of!(SURPRISE, InBits);
 
-    CountNonZero: ReduceLong 0 => Reduce(count_equal_to_zero::<false>);
-    CountZero: ReduceLong 1 => Reduce(count_equal_to_zero::<true>);
-    MatchCondition: ReduceLong 2 => Reduce(|request| count(MATCHES, request)), unary::MatchConditionBool.extra;
+    CountNonZero: ReduceLong 0 => Reduce(|request| count_zeros(request, true));
+    CountZero: ReduceLong 1 => Reduce(|request| count_zeros(request, false));
+    MatchCondition: ReduceLong 2 => Reduce(|request| matching(request, spanning!(Tally, Tally))), unary::MatchConditionBool.extra;
 
     IndexMax: IndexReduce 0 => Reduce(index_of_value::<folds::Max, 1>);
     IndexMin: IndexReduce 1 => Reduce(index_of_value::<folds::Min, 0>);
     IndexAbsoluteMax: IndexReduce 2 => Reduce(index::<folds::Max, Magnitude>);
     IndexAbsoluteMin: IndexReduce 3 => Reduce(index::<folds::Min, Magnitude>);
-    FirstIndex: IndexReduce 4 => Reduce(find::<folds::Min, UpTo<Found, 1>>), unary::MatchConditionBool.extra;
-    LastIndex: IndexReduce 5 => Reduce(find::<folds::Max, Found>), unary::MatchConditionBool.extra;
+    FirstIndex: IndexReduce 4 => Reduce(|request| matching(request, spanning!(Ends, First))), unary::MatchConditionBool.extra;
+    LastIndex: IndexReduce 5 => Reduce(|request| matching(request, spanning!(Ends, Last))), unary::MatchConditionBool.extra;
 
     SummaryStatsVariance: SummaryStats 0 => Reduce(|request| spread(reducer!(Variance, MeanSquare, request.dtype), request));
     SummaryStatsStandardDeviation: SummaryStats 1 => Reduce(|request| spread(reducer!(Variance, RootMeanSquare, request.dtype), request));
@@ -80,16 +92,13 @@ table! {
     EuclideanDistance: Reduce3 1 => on_reals!(Norm<Difference>, Root);
     CosineSimilarity: Reduce3 2 => on_reals!(Cosine, Similarity);
     Dot: Reduce3 3 => on_reals!(Total<folds::Sum, Times>, Plain);
-    EqualsWithEps: Reduce3 4 => Reduce(|request| count(DIFFERS, &request.exact())), Extra::optional(3, &[2]).in_f64();
+    EqualsWithEps: Reduce3 4 => Reduce(|request| passing(DIFFERS, &request.exact(), spanning!(Tally, Tally))), Extra::optional(3, &[2]).in_f64();
     CosineDistance: Reduce3 5 => on_reals!(Cosine, Dissimilarity);
     JaccardDistance: Reduce3 6 => on_reals!(Jaccard, OneMinusRatio);
-    SimpleHammingDistance: Reduce3 7 => Reduce(|request| {
-        after(binary::NotEqualTo.kernels, &request.exact(), reducer!(Total<folds::Sum, Value>, OverCount, request.dtype.real(), floats))
-    });
+    SimpleHammingDistance: Reduce3 7 => Reduce(|request| passing(binary::NotEqualTo.kernels, &request.exact(), spanning!(Tally, Share)));
 }
 
 const SURPRISE: Kernels = reals!(|x| if x == 0.0 { x.abs() } else { 0.0 - x * x.ln() });
-const MATCHES: Kernels = unary::MatchConditionBool.kernels;
 /// Subtracts in the dtype, so that large integers stay apart, and compares in f64.
 const DIFFERS: Kernels = tests!(|x, y, e| {
     let gap: f64 = num_traits::AsPrimitive::as_(x.max(y).distance(y.min(x)));
@@ -174,16 +183,12 @@ fn magnitude<M: Monoid>(request: &Request, of_bools: fn(DType) -> Recipe, if_emp
 
 fn after(term: Kernels, request: &Request, reducer: &'static Reducer) -> Recipe {
     let Kernels::Map { mapper, .. } = term else { unreachable!("a term is element-wise") };
-    Recipe { term: Some(mapper(request.dtype)), ..reducer.into() }
+    Recipe { term: Some(mapper(request.dtype)), params: *request.params, ..reducer.into() }
 }
 
 /// The narrowest lanes that hold a count or a position.
 fn counter(request: &Request) -> DType {
     if request.count <= i32::MAX as usize { DType::I32 } else { DType::I64 }
-}
-
-fn count(test: Kernels, request: &Request) -> Recipe {
-    after(test, request, reducer!(Total<folds::Sum, Value>, Plain, counter(request), [i32, i64]))
 }
 
 /// A dtype that holds every value of the request's, in lanes that hold a count or a position.
@@ -199,8 +204,30 @@ fn countable(request: &Request) -> DType {
 }
 
 #[inline(always)]
-fn count_equal_to_zero<const EQUAL: bool>(request: &Request) -> Recipe {
-    reducer!(folds::Zeros, folds::Tally<EQUAL>, countable(request).signed(), [f16, bf16, f32, f64, i32, i64]).into()
+fn count_zeros(request: &Request, inverted: bool) -> Recipe {
+    let dtype = if request.dtype == DType::Bool { flags(request) } else { countable(request) };
+    Recipe { params: Span::of_zero(inverted), ..spanning!(Tally, Tally)(dtype).into() }
+}
+
+/// What bools are folded as.
+#[inline(always)]
+fn flags(request: &Request) -> DType {
+    if counter(request) == DType::I32 { DType::Bool } else { DType::I64 }
+}
+
+/// Folds the elements that pass a test, which has a pass of its own.
+fn passing(test: Kernels, request: &Request, reducer: fn(DType) -> &'static Reducer) -> Recipe {
+    Recipe { params: Span::of_zero(true), ..after(test, request, reducer(flags(request))) }
+}
+
+/// Folds the elements that meet the op's condition. Differences must wrap and round as the dtype's own do, so the
+/// fold can test them only in lanes of that width. Bools test alike in any.
+fn matching(request: &Request, reducer: fn(DType) -> &'static Reducer) -> Recipe {
+    let lanes = if request.dtype == DType::Bool { DType::U32 } else { request.dtype.compute() };
+    if lanes.size() < counter(request).size() {
+        return passing(unary::MatchConditionBool.kernels, request, reducer);
+    }
+    Recipe { params: Condition::span(request.params, lanes), ..reducer(request.dtype).into() }
 }
 
 fn index<M: Monoid, E: folds::Term>(request: &Request) -> Recipe {
@@ -210,16 +237,12 @@ fn index<M: Monoid, E: folds::Term>(request: &Request) -> Recipe {
 /// Among bools, the search ends at the first that is `BEST`.
 fn index_of_value<M: Monoid, const BEST: i64>(request: &Request) -> Recipe {
     match (request.dtype, counter(request)) {
-        (DType::Bool, DType::I32) => choosing(Reducer::of::<Extreme<M, Value>, UpTo<Position, BEST>, Bool, _>()),
-        (DType::Bool, _) => choosing(Reducer::of::<Extreme<M, Value>, UpTo<Position, BEST>, i64, _>()),
+        (DType::Bool, DType::I32) => choosing(Reducer::of::<Extreme<M, Value>, UpTo<BEST>, Bool, _>()),
+        (DType::Bool, _) => choosing(Reducer::of::<Extreme<M, Value>, UpTo<BEST>, i64, _>()),
         _ => index::<M, Value>(request),
     }
 }
 
-fn find<Tie: Monoid, G: Finish<i32, 2> + Finish<i64, 2>>(request: &Request) -> Recipe {
-    after(MATCHES, request, reducer!(Extreme<folds::Max, Value, Tie>, G, counter(request), [i32, i64]))
-}
-
 fn spread(reducer: &'static Reducer, request: &Request) -> Recipe {
-    Recipe { params: Params::default().with(0, f64::from(u8::from(!request.uncorrected))), ..reducer.into() }
+    Recipe { params: Params::NONE.with(0, f64::from(u8::from(!request.uncorrected))), ..reducer.into() }
 }

@@ -8,6 +8,7 @@ use crate::array::{DType, by_dtype};
 use crate::error::{Result, ensure, error};
 use crate::kernels::fold::Reducer;
 use crate::kernels::fold::listed::{self, Listing};
+use crate::kernels::number::Number;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum SegmentReducer {
@@ -60,6 +61,21 @@ impl SegmentReducer {
             .get(number as usize)
             .copied()
             .ok_or_else(|| error!(NDX_STATUS_BAD_PARAMS, "reducer = {number} is unknown"))
+    }
+
+    /// What TensorFlow gives the empty unsorted segments of max and min: the dtype's extreme finite value.
+    pub fn finite_identity<T: Number>(self, dtype: DType) -> Option<T> {
+        let [lowest, highest] = match dtype {
+            _ if dtype.is_float() => [-dtype.largest_finite(), dtype.largest_finite()].map(T::from_f64),
+            DType::U64 => [T::LOWEST, T::HIGHEST],
+            _ if dtype.is_signed_integer() => [!dtype.largest_integer(), dtype.largest_integer()].map(T::from_i64),
+            _ => [0, dtype.largest_integer()].map(T::from_i64),
+        };
+        match self {
+            Self::Max => Some(lowest),
+            Self::Min => Some(highest),
+            _ => None,
+        }
     }
 
     pub fn kernels(self, dtype: DType, weighted: bool) -> Result<SegmentKernels> {

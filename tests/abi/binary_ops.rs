@@ -204,6 +204,24 @@ fn numpy_form() {
     Form::NumPy.check_every_op(2);
 }
 
+/// These take a shortcut, which expands the small operand.
+#[test]
+fn small_dense_arrays_broadcast_along_every_set_of_axes() {
+    let axis_sets: [&[i32]; 6] = [&[0], &[1], &[2], &[0, 1], &[0, 2], &[1, 2]];
+    cases_of(pairs(axis_sets, [F16, F32, I8, I64]), 6, |r, &(axes, dtype)| {
+        let (shape, op) = (r.list(3, |r| r.range(1..=6)), op(Broadcast, "Subtract"));
+        let spread: Vec<_> = (0..3).map(|axis| if axes.contains(&axis) { shape[axis as usize] } else { 1 }).collect();
+        let [large, small, z] = &[&shape, &spread, &shape].map(|shape| r.input(dtype, shape).copy());
+        let (larges, smalls) = (large.by_tad(axes).values(), small.values());
+        let [call, inverse] = [(large, small), (small, large)].map(|(x, y)| Binary { op, x, y, z, params: None });
+        let tads = [r.tads(large, axes), r.tads(z, axes)];
+        call.check(larges.clone(), smalls.clone(), axes, || call.along(axes, &tads));
+        inverse.check(smalls.clone(), larges.clone(), axes, || inverse.inverse(axes, &tads));
+        call.check(larges.clone(), smalls.clone(), axes, || call.plain());
+        inverse.check(smalls, larges, axes, || inverse.plain());
+    });
+}
+
 #[test]
 fn large_arrays_at_every_thread_count() {
     cases_of(pairs(Form::ALL, [F32, I64]), 1, |r, &(form, dtype)| {

@@ -227,6 +227,20 @@ fn every_condition_mode() {
 }
 
 #[test]
+fn conditions_at_the_limits_of_each_dtype() {
+    let conditional = [(ReduceLong, "MatchCondition"), (IndexReduce, "FirstIndex"), (IndexReduce, "LastIndex")];
+    cases_of(pairs(NUMERIC, 0..16), 30, |r, &(dtype, mode)| {
+        let [c, eps] = [(); 2].map(|()| if r.one_in(3) { r.tame(dtype) } else { r.special(dtype) });
+        let params = vector(dtype, &[c, eps, Int(mode)]);
+        // One element to a result, so that no wrong answer hides behind another.
+        let x = r.input_of(dtype, &[40, 1], |r| if r.one_in(8) { c } else { r.value(dtype) });
+        let (family, name) = r.pick(&conditional);
+        let reduce = Reduce { params: Some(&params), ..Reduce::plain(family, name) };
+        reduce.check(&x, &reduce.run(&x, &[1], I64), &[1]);
+    });
+}
+
+#[test]
 fn the_hosts_own_tads_are_honoured() {
     cases_of(ops(&FAMILIES[..5]), 2, |r, &op| {
         let x = input_for(r, op, F32, &[40, 9], 9).copy();
@@ -286,4 +300,6 @@ fn indices_and_counts_beyond_2_to_the_31() {
     x.set(n as i64 - 3, 1);
     Reduce::plain(IndexReduce, "IndexMax").run(&x, WHOLE, I64).assert_is([n - 3]);
     Reduce::plain(ReduceLong, "CountZero").run(&x, WHOLE, I64).assert_is([n - 1]);
+    let is_one = vector(U8, &[1, 0, 0]);
+    Reduce { params: Some(&is_one), ..Reduce::plain(IndexReduce, "LastIndex") }.run(&x, WHOLE, I64).assert_is([n - 3]);
 }

@@ -10,7 +10,7 @@ use crate::kernels::{bypass, cast, strided};
 /// Bytes in a window when nothing passes through a tile.
 const UNTILED_BYTES: usize = 32 << 10;
 /// Transposing goes through larger tiles, which give the other arrays longer runs.
-pub const LARGE_TILE: usize = 20 << 10;
+pub const TRANSPOSING_TILE: usize = 20 << 10;
 /// Costlier stages hide the reading of z behind their arithmetic, so they gain nothing by avoiding it.
 pub const MAX_BYPASSING_COST: usize = 4;
 
@@ -19,8 +19,8 @@ pub const MAX_BYPASSING_COST: usize = 4;
 pub enum Route {
     /// Those that are not one run are packed into a tile first.
     Tiles,
-    /// The same, with large tiles.
-    LargeTiles,
+    /// The same, with larger tiles.
+    Transposing,
     /// One basic stage reads and writes them where they are.
     Strided(strided::Kernel),
     /// One stage computes on the gaps too, so that only its results need packing.
@@ -76,9 +76,9 @@ impl<'a> Layout<'a> {
         } else if let Some(index) = transposed {
             // Whole rows are worth narrower slices of each line, as kernels then need no copy of the other arrays.
             let widths: &[_] = if stages.is_empty() { &[2 * LINE] } else { &[LINE, LINE / 2, LINE / 4] };
-            let width = widths.iter().find(|&&width| loops[loops.len() - 1].extent <= bytes(LARGE_TILE) / width);
-            let slots = cut(loops, bytes(LARGE_TILE) / size, Some((index, width.unwrap_or(&widths[0]) / size)));
-            (Route::LargeTiles, if inputs().any(nest::is_far) { move_innermost(loops, index, slots) } else { slots })
+            let width = widths.iter().find(|&&width| loops[loops.len() - 1].extent <= bytes(TRANSPOSING_TILE) / width);
+            let slots = cut(loops, bytes(TRANSPOSING_TILE) / size, Some((index, width.unwrap_or(&widths[0]) / size)));
+            (Route::Transposing, if inputs().any(nest::is_far) { move_innermost(loops, index, slots) } else { slots })
         } else if !may_bypass && shares_small_gaps(x, stages, loops) {
             (Route::Gaps, cut_rows(loops, TILE / 2 / z.dtype.size()))
         } else {

@@ -4,7 +4,7 @@ mod layout;
 
 use arrayvec::ArrayVec;
 
-use self::layout::{LARGE_TILE, Layout, MAX_BYPASSING_COST, Route};
+use self::layout::{Layout, MAX_BYPASSING_COST, Route, TRANSPOSING_TILE};
 use super::chain::{self, Chain, Stage, TILE, Tiles};
 use super::nest::{self, Patch, Walk, Window};
 use super::pool::{self, Claims};
@@ -16,7 +16,7 @@ use crate::kernels::strided;
 
 const OPERAND_TILES: usize = 4;
 /// The stack has room for no more.
-const LARGE_OPERAND_TILES: usize = 2;
+const TRANSPOSING_OPERAND_TILES: usize = 2;
 
 /// `z = stages(x)`, window by window. x and z have the same extents, and the operands broadcast to them.
 pub struct Map<'a> {
@@ -31,7 +31,7 @@ impl<'a> Map<'a> {
     pub fn new(x: View<'a>, stages: &'a [Stage<'a>], z: View<'a>, arena: &'a Arena) -> Result<Self> {
         let (x, stages) = skip_blind(x, stages, arena)?;
         let layout @ Layout { loops, slots, stages, route, .. } = Layout::new(&x, stages, &z, arena)?;
-        let operand_tiles = if let Route::LargeTiles = route { LARGE_OPERAND_TILES } else { OPERAND_TILES };
+        let operand_tiles = if let Route::Transposing = route { TRANSPOSING_OPERAND_TILES } else { OPERAND_TILES };
         let work = x.len.saturating_mul(x.dtype.size() + chain::cost(stages));
         let (x, z) = (Walk::new(&x, loops, slots, arena)?, Walk::new(&z, loops, slots, arena)?);
         let chain = Chain::new(Some(&x), stages, loops, slots, operand_tiles, arena)?;
@@ -40,8 +40,8 @@ impl<'a> Map<'a> {
 
     pub fn run(&self) {
         pool::share(nest::window_count(self.layout.loops), self.work, |claims| match self.layout.route {
-            Route::LargeTiles => {
-                Tiles::with::<LARGE_OPERAND_TILES, LARGE_TILE>(|tiles| self.run_windows(claims, tiles))
+            Route::Transposing => {
+                Tiles::with::<TRANSPOSING_OPERAND_TILES, TRANSPOSING_TILE>(|tiles| self.run_windows(claims, tiles))
             }
             _ => Tiles::with::<OPERAND_TILES, TILE>(|tiles| self.run_windows(claims, tiles)),
         });

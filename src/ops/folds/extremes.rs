@@ -9,18 +9,18 @@ use crate::kernels::line::{Lane, Line};
 use crate::kernels::number::{Num, Real};
 use crate::kernels::simd::Level;
 
-/// The extreme term by `M`, and its position, with ties settled by `Tie`. NaN is more extreme than any number.
-pub struct Extreme<M, E, Tie = Min>(PhantomData<(M, E, Tie)>);
+/// The extreme term by `M`, and its first position. NaN is more extreme than any number.
+pub struct Extreme<M, E>(PhantomData<(M, E)>);
 
-impl<M, E, Tie: Monoid> Extreme<M, E, Tie> {
+impl<M, E> Extreme<M, E> {
     /// The position, if the term is the extreme.
     #[inline(always)]
     fn candidate<S: Level, T: Lane>(term: Line<S, T>, best: Line<S, T>, position: Line<S, T::Int>) -> Line<S, T::Int> {
-        (term.equals(best) | term.nan()).select(position, position.like(Tie::identity()))
+        (term.equals(best) | term.nan()).select(position, position.like(T::Int::HIGHEST))
     }
 }
 
-impl<M: Monoid, E: Term, Tie: Monoid, T: Lane> Fold<T, 2> for Extreme<M, E, Tie> {
+impl<M: Monoid, E: Term, T: Lane> Fold<T, 2> for Extreme<M, E> {
     const ORDERED: bool = true;
     const PASSES: usize = 2;
 
@@ -30,10 +30,8 @@ impl<M: Monoid, E: Term, Tie: Monoid, T: Lane> Fold<T, 2> for Extreme<M, E, Tie>
             #[inline(always)]
             |item| [E::of(item)],
         );
-        let wants_first = Tie::identity::<T::Int>() == T::Int::HIGHEST;
         // This finds nothing if the extreme is NaN, which the full pass then looks for.
         if S::TUNED
-            && wants_first
             && let Some(first) = run.first(
                 #[inline(always)]
                 |item| E::of(item).equals(best),
@@ -41,7 +39,7 @@ impl<M: Monoid, E: Term, Tie: Monoid, T: Lane> Fold<T, 2> for Extreme<M, E, Tie>
         {
             return [best, first.cast()];
         }
-        let [position] = run.reduce::<Tie, T::Int, 1>(
+        let [position] = run.reduce::<Min, T::Int, 1>(
             #[inline(always)]
             |item| [Self::candidate(E::of(item), best, item.position)],
         );
@@ -51,11 +49,8 @@ impl<M: Monoid, E: Term, Tie: Monoid, T: Lane> Fold<T, 2> for Extreme<M, E, Tie>
     #[inline(always)]
     fn merge<S: Level>(a: [Line<S, T>; 2], b: [Line<S, T>; 2], shift: Line<S, T::Int>) -> [Line<S, T>; 2] {
         let best = M::combine(a[0], b[0]);
-        [
-            best,
-            Tie::combine(Self::candidate(a[0], best, a[1].cast()), Self::candidate(b[0], best, b[1].cast() + shift))
-                .cast(),
-        ]
+        let position = Self::candidate(a[0], best, a[1].cast()).min(Self::candidate(b[0], best, b[1].cast() + shift));
+        [best, position.cast()]
     }
 }
 
@@ -71,28 +66,16 @@ impl<T: Lane> Finish<T, 2> for Position {
     }
 }
 
-/// The position of an [`Extreme`] that is not zero, or -1.
-pub struct Found;
+/// The same, for terms that cannot beat `BEST`.
+pub struct UpTo<const BEST: i64>;
 
-impl<T: Lane> Finish<T, 2> for Found {
+impl<T: Lane, const BEST: i64> Finish<T, 2> for UpTo<BEST> {
     type Output = i64;
-
-    #[inline(always)]
-    fn finish<M: Level>(state: [T; 2], count: f64, params: &Params) -> i64 {
-        if state[0] == T::default() { -1 } else { Position::finish::<M>(state, count, params) }
-    }
-}
-
-/// `G`, for an [`Extreme`] whose ties go to the first, of terms that cannot beat `BEST`.
-pub struct UpTo<G, const BEST: i64>(PhantomData<G>);
-
-impl<G: Finish<T, 2>, T: Lane, const BEST: i64> Finish<T, 2> for UpTo<G, BEST> {
-    type Output = G::Output;
     const SETTLES: bool = true;
 
     #[inline(always)]
-    fn finish<M: Level>(state: [T; 2], count: f64, params: &Params) -> G::Output {
-        G::finish::<M>(state, count, params)
+    fn finish<M: Level>(state: [T; 2], count: f64, params: &Params) -> i64 {
+        Position::finish::<M>(state, count, params)
     }
 
     #[inline(always)]

@@ -1,13 +1,15 @@
 //! The folds that reductions and segment ops are made of.
 
 mod extremes;
+mod matches;
 mod squares;
 mod totals;
 
-pub use extremes::{Extreme, Found, LogSumExp, Position, UpTo};
+pub use extremes::{Extreme, LogSumExp, Position, UpTo};
+pub use matches::{Ends, First, Last, Share, Span, Tally};
 pub use squares::{Cosine, Norm, Variance};
 pub(crate) use totals::finish;
-pub use totals::{Average, Jaccard, Plain, Tally, Total, WideSum, Zeros};
+pub use totals::{Average, Jaccard, Plain, Total, WideSum};
 
 use crate::kernels::fold::{Item, Monoid};
 use crate::kernels::line::{Lane, Line};

@@ -174,35 +174,3 @@ impl<T: Real> Fold<T, 2> for Jaccard {
         add_planes(a, b)
     }
 }
-
-/// How many elements are zero, as an integer in the bits of the state.
-pub struct Zeros;
-
-impl<T: Lane> Fold<T, 1> for Zeros {
-    #[inline(always)]
-    fn fold<S: Level>(run: &impl Run<S, T>, _: &Params) -> [Line<S, T>; 1] {
-        let one = Line::splat(run.simd(), T::Int::from(true));
-        [run.reduce::<Sum, T::Int, 1>(
-            #[inline(always)]
-            |item| [item.x.equals(item.x.like(T::default())).cast() & one],
-        )[0]
-        .cast()]
-    }
-
-    #[inline(always)]
-    fn merge<S: Level>([a]: [Line<S, T>; 1], [b]: [Line<S, T>; 1], _: Line<S, T::Int>) -> [Line<S, T>; 1] {
-        [(a.cast::<T::Int>() + b.cast()).cast()]
-    }
-}
-
-/// The number of [`Zeros`], or of the other elements.
-pub struct Tally<const ZEROS: bool>;
-
-impl<T: Lane, const ZEROS: bool> Finish<T, 1> for Tally<ZEROS> {
-    type Output = i64;
-
-    #[inline(always)]
-    fn finish<M: Level>([zeros]: [T; 1], count: f64, _: &Params) -> i64 {
-        if ZEROS { zeros.bits_as_integer() } else { count as i64 - zeros.bits_as_integer() }
-    }
-}

@@ -30,7 +30,7 @@ pub enum Empty {
 
 impl Empty {
     pub fn zero() -> Self {
-        Self::State(Params::default())
+        Self::State(Params::NONE)
     }
 }
 
@@ -108,7 +108,7 @@ impl<'a> Job<'a> {
         let direct = self.z.dense_at(segments.start * self.table.width).filter(|_| is_run);
         let results = direct.unwrap_or(Tile::address(&mut tile));
         // SAFETY: the results fit a tile, and each segment's columns are written by one task.
-        unsafe { (reducer.finish)(states, len, 0, &Params::default(), results) };
+        unsafe { (reducer.finish)(states, len, 0, &Params::NONE, results) };
         self.write(results, segments, columns);
     }
 

@@ -34,37 +34,25 @@ impl Scatter<'_> {
         let Rows { count, width, .. } = self.rows;
         match self.x.dtype {
             _ if width > MAX_WIDTH || self.segments > if width <= NARROW { 2 * count } else { count / 8 } => Ok(false),
-            dtype if dtype.is_float() => self.run_as([-dtype.largest_finite(), dtype.largest_finite()], z),
-            DType::U64 => self.run_as([0, u64::MAX], z),
-            dtype if dtype.is_signed_integer() => self.run_as([!dtype.largest_integer(), dtype.largest_integer()], z),
-            dtype => self.run_as([0, dtype.largest_integer()], z),
+            dtype if dtype.is_float() => self.run_as::<f64>(z),
+            DType::U64 => self.run_as::<u64>(z),
+            _ => self.run_as::<i64>(z),
         }
     }
 
-    /// The extreme values of x's dtype are what empty segments get.
-    fn run_as<T: Number>(&self, [lowest, highest]: [T; 2], z: &View) -> Result<bool> {
+    fn run_as<T: Number>(&self, z: &View) -> Result<bool> {
         let is_nan = |value: T| value.partial_cmp(&value).is_none();
         match self.reducer {
-            SegmentReducer::Sum => self.combine(T::from(false), None, T::plus, z),
-            SegmentReducer::Prod => self.combine(T::from(true), None, T::times, z),
-            SegmentReducer::Max => {
-                self.combine(T::LOWEST, Some(lowest), |a, b| if (a < b) | is_nan(b) { b } else { a }, z)
-            }
-            SegmentReducer::Min => {
-                self.combine(T::HIGHEST, Some(highest), |a, b| if (a > b) | is_nan(b) { b } else { a }, z)
-            }
+            SegmentReducer::Sum => self.combine(T::from(false), T::plus, z),
+            SegmentReducer::Prod => self.combine(T::from(true), T::times, z),
+            SegmentReducer::Max => self.combine(T::LOWEST, |a, b| if (a < b) | is_nan(b) { b } else { a }, z),
+            SegmentReducer::Min => self.combine(T::HIGHEST, |a, b| if (a > b) | is_nan(b) { b } else { a }, z),
             _ => return Ok(false),
         }?;
         Ok(true)
     }
 
-    fn combine<T: Number>(
-        &self,
-        identity: T,
-        if_empty: Option<T>,
-        combine: impl Fn(T, T) -> T + Sync + Copy,
-        z: &View,
-    ) -> Result {
+    fn combine<T: Number>(&self, identity: T, combine: impl Fn(T, T) -> T + Sync + Copy, z: &View) -> Result {
         let (Rows { count, width, .. }, arena, x) = (self.rows, self.arena, Linear::new(self.x, self.arena)?);
         let (ids, pitch) = (self.ids, if width <= 2 { width } else { width.next_multiple_of(scatter::ABREAST) });
         let parts = pool::even_parts((count / (PART_ELEMENTS / width).max(16 * self.segments)).min(MAX_PARTS));
@@ -111,7 +99,7 @@ impl Scatter<'_> {
             total.copy_within(segment * pitch..segment * pitch + width, segment * width);
         }
         let total = &mut total[..z.len];
-        if let Some(fill) = if_empty.filter(|_| total.contains(&identity)) {
+        if let Some(fill) = self.reducer.finite_identity(self.x.dtype).filter(|_| total.contains(&identity)) {
             let seen = arena.slice(self.segments, |_| false)?;
             ids.for_each_batch(0..count, |_, ids: &[i64]| {
                 ids.iter().filter(|&&id| id >= 0).for_each(|&id| seen[id as usize] = true);

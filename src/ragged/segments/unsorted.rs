@@ -4,7 +4,7 @@ use super::Source;
 use super::job::{Empty, Job};
 use super::scatter::Scatter;
 use super::table::{Picks, Table};
-use crate::array::{Arena, DType, Shape, View};
+use crate::array::{Arena, Shape, View, by_dtype};
 use crate::error::{Result, ensure};
 use crate::kernels::Params;
 use crate::ops::SegmentReducer;
@@ -38,28 +38,12 @@ pub fn unsorted(call: &Call) -> Result {
     } else {
         by_comparing(&ids, segments, arena)?
     };
-    Job::new(
-        table.picking(Picks::Indices(Integers::of("ids", order, arena)?)),
-        source,
-        finite_extreme(reducer, x.dtype),
-        z,
-        arena,
-    )
-    .map(|job| job.run())
-}
-
-/// TensorFlow fills the empty segments of max and min with the extreme finite value.
-fn finite_extreme(reducer: SegmentReducer, dtype: DType) -> Empty {
-    let sign = match reducer {
-        SegmentReducer::Max => -1.0,
-        SegmentReducer::Min => 1.0,
-        _ => return Empty::Identity,
-    };
-    match dtype.compute() {
-        DType::F32 => Empty::State(Params::default().with(0, (sign * dtype.largest_finite()) as f32)),
-        DType::F64 => Empty::State(Params::default().with(0, sign * dtype.largest_finite())),
-        _ => Empty::Identity,
-    }
+    // The identities of integers are finite as they are.
+    let state = by_dtype!(x.dtype.compute(), T: floats => {
+        reducer.finite_identity::<T>(x.dtype).map(|value| Params::NONE.with(0, value))
+    }, None);
+    let table = table.picking(Picks::Indices(Integers::of("ids", order, arena)?));
+    Job::new(table, source, state.map_or(Empty::Identity, Empty::State), z, arena).map(|job| job.run())
 }
 
 /// Calls `visit(row, id)` for each id that is not negative.
