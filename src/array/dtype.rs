@@ -102,6 +102,11 @@ impl DType {
         }
     }
 
+    /// Whether an i32 holds each of its values.
+    pub const fn fits_i32(self) -> bool {
+        matches!(self, Self::Bool | I8 | I16 | I32 | U8 | U16)
+    }
+
     /// The type that formulas on real numbers are done in.
     pub const fn real(self) -> Self {
         if self.is_float() { self.compute() } else { F64 }

@@ -104,12 +104,12 @@ unsafe fn fold_transposed(reducer: &Reducer, block: &Block, states: States, is_f
             Source { start: to, end: tile + TILE + LINE, group: 0, row: pitch as isize }
         };
         let (x, y) = (transpose(block.x, tile), if paired { transpose(block.y, tile + room) } else { Source::NONE });
-        // A kernel that takes long enough over the tile prefetches what it would have, had it read the groups in place.
-        let next = block.x.start.step(first, block.x.group).offset(block.ahead);
-        let ahead = if reducer.planes > 1 || size >= 4 { tile.distance_to(next) } else { 0 };
         // SAFETY: the tile now holds the block, and the states are those of its groups.
         unsafe {
-            (reducer.across)(&Block { x, y, groups: 1, lanes, ahead, ..*block }, states.skip(first * reducer.lane_size))
+            (reducer.across)(
+                &Block { x, y, groups: 1, lanes, ahead: 0, ..*block },
+                states.skip(first * reducer.lane_size),
+            )
         };
         first += lanes;
     }

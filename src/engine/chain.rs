@@ -12,7 +12,6 @@ use crate::error::Result;
 use crate::kernels::bypass::Uncached;
 use crate::kernels::map::{Input, Mapper};
 use crate::kernels::sequence::{self, Link};
-use crate::kernels::simd::prefetch;
 use crate::kernels::{Params, cast, line::LINE, map};
 
 /// Bytes in a tile. The two or three that are usually in use, and the streams that pass by, fit a 32 KB cache.
@@ -20,8 +19,6 @@ pub const TILE: usize = 8 << 10;
 
 /// The most stages that run as one sequence.
 const MAX_LINKS: usize = 8;
-/// Of the next window of an array that is being packed: about as many as a core can wait for at once.
-const PREFETCHED_LINES: usize = 40;
 
 /// Scratch memory, with a line to spare for vectors that run over.
 #[repr(C, align(64))]
@@ -351,9 +348,5 @@ unsafe fn pack(walk: &Walk, window: &Window, tile: Address) -> Address {
     let patch = window.locate(walk);
     // SAFETY: the caller vouches for the walk, and a tile holds a window.
     unsafe { patch.copy_to(&patch.packed_at(tile)) };
-    // Memory would otherwise be idle while the tile is worked on.
-    if let Some(advance) = walk.advance.filter(|&advance| walk.is_far && advance >= TILE as isize) {
-        (0..PREFETCHED_LINES).for_each(|line| prefetch(patch.start.offset(advance) + line * LINE));
-    }
     tile
 }

@@ -8,7 +8,7 @@ use fearless_simd::{f32x16, f64x8, i8x64, i16x32, i32x16, i64x8, u8x16, u8x32, u
 use half::{bf16, f16};
 use num_traits::{AsPrimitive, Float};
 
-use crate::array::{Address, Bool, Element};
+use crate::array::{Address, Bool, DType, Element};
 
 /// Bytes in a [`Line`].
 pub const LINE: usize = 64;
@@ -134,6 +134,30 @@ impl Stored for Bool {
     }
 }
 
+/// An i32 that is computed on as an f64.
+#[derive(Clone, Copy, Default, PartialEq)]
+#[repr(transparent)]
+pub struct Whole(i32);
+
+impl Element for Whole {
+    const DTYPE: DType = DType::I32;
+}
+
+impl Stored for Whole {
+    type Lane = f64;
+
+    #[inline(always)]
+    unsafe fn load<S: Simd>(simd: S, from: Address) -> Line<S, f64> {
+        // SAFETY: the caller vouches for eight aligned elements.
+        let values = unsafe { from.cast::<[i32; 8]>().read() };
+        Line::of(f64x8::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| values[lane].into(),
+        ))
+    }
+}
+
 impl Stored for bf16 {
     type Lane = f32;
 
@@ -164,14 +188,28 @@ impl Stored for f16 {
             return unsafe { f32::load(simd, Address::of(&wide)) };
         }
         // SAFETY: passed on from the caller.
-        let bits = unsafe { load_upper_halves(simd, from) };
-        // With its fields moved to an f32's places, only the exponent's bias is off, and a product mends that,
-        // subnormals included. What comes out above f16's range was an infinity or a NaN.
-        let scaled = ((bits & 0x7fff_0000) >> 3).bitcast::<f32x16<S>>() * f32::from_bits((127 + 112) << 23);
-        let magnitude: u32x16<S> = scaled.bitcast();
-        let magnitude = scaled.simd_ge(65536.0).select(magnitude | 0x7f80_0000, magnitude);
-        Line::of_bytes((magnitude | (bits & 0x8000_0000)).to_bytes())
+        unsafe { if cfg!(target_arch = "x86_64") { widen_apart(simd, from) } else { widen_by_bits(simd, from) } }
     }
+}
+
+/// For SSE2, which is too rare to repay a copy of all this at every load.
+#[inline(never)]
+unsafe fn widen_apart<S: Simd>(simd: S, from: Address) -> Line<S, f32> {
+    // SAFETY: passed on from the caller.
+    unsafe { widen_by_bits(simd, from) }
+}
+
+/// Loads sixteen f16, where no instruction converts them.
+#[inline(always)]
+unsafe fn widen_by_bits<S: Simd>(simd: S, from: Address) -> Line<S, f32> {
+    // SAFETY: passed on from the caller.
+    let bits = unsafe { load_upper_halves(simd, from) };
+    // With its fields moved to an f32's places, only the exponent's bias is off, and a product mends that,
+    // subnormals included. What comes out above f16's range was an infinity or a NaN.
+    let scaled = ((bits & 0x7fff_0000) >> 3).bitcast::<f32x16<S>>() * f32::from_bits((127 + 112) << 23);
+    let magnitude: u32x16<S> = scaled.bitcast();
+    let magnitude = scaled.simd_ge(65536.0).select(magnitude | 0x7f80_0000, magnitude);
+    Line::of_bytes((magnitude | (bits & 0x8000_0000)).to_bytes())
 }
 
 /// 64 bytes of lanes. A comparison gives a line whose lanes are all ones or all zeros.

@@ -100,8 +100,12 @@ unsafe fn squares<S: Level, T: Lane, const N: usize>(
         _ => 0,
     };
     let covered = if covered < 2 * N { 0 } else { covered };
-    let is_narrow = (0..=LINE as isize).contains(&rows.from);
+    let is_narrow = (0..=4 * LINE as isize).contains(&rows.from);
     let band = if is_narrow { covered.max(1) } else { BAND };
+    // Narrow rows are read in a burst, too short for the hardware to get ahead. So each pair of squares asks for an
+    // equal share of what follows.
+    let (mut later, share) =
+        (from + AHEAD, (rows.from as usize).wrapping_mul(2).div_ceil(columns.count.div_ceil(N).max(1)));
     for first in (0..covered).step_by(band) {
         let (mut next_column, end) = (0, covered.min(first + band));
         while next_column < columns.count {
@@ -113,15 +117,12 @@ unsafe fn squares<S: Level, T: Lane, const N: usize>(
                     #[inline(always)]
                     |index| from.step(index, rows.from),
                 );
-                if is_far && (next_column * size).is_multiple_of(LINE) {
-                    match is_narrow {
-                        // The plane is read in a burst, too short for the hardware to get ahead.
-                        true => {
-                            (0..2 * N * rows.from as usize).step_by(LINE).for_each(|at| prefetch(from(0) + at + AHEAD))
-                        }
-                        // Hardware cannot follow so many rows, each of which is read a line or two at a time.
-                        false => (0..2 * N).for_each(|index| prefetch_for_later(from(index) + 2 * LINE)),
-                    }
+                if is_far && is_narrow {
+                    (0..N).for_each(|part| prefetch(later + part * share));
+                    later = later + N * share;
+                } else if is_far && (next_column * size).is_multiple_of(LINE) {
+                    // Hardware cannot follow so many rows, each of which is read a line or two at a time.
+                    (0..2 * N).for_each(|index| prefetch_for_later(from(index) + 2 * LINE));
                 }
                 // SAFETY: both squares lie in the plane's span, and the stored columns belong to the destination.
                 unsafe {

@@ -66,6 +66,12 @@ pub struct Request<'a> {
 }
 
 impl Request<'_> {
+    /// Whether it is for reals, and an i32 holds any value of x.
+    #[inline(always)]
+    fn widens_integers(&self) -> bool {
+        self.dtype == DType::F64 && self.x.fits_i32()
+    }
+
     /// For terms that compare, which f64 cannot do for every integer.
     fn exact(&self) -> Self {
         Self { dtype: self.x, ..*self }

@@ -18,24 +18,31 @@ use crate::array::{Bool, DType, by_dtype};
 use crate::kernels::Params;
 use crate::kernels::basic::Basic;
 use crate::kernels::fold::{Finish, Monoid, Reducer};
+use crate::kernels::line::Whole;
 
 /// The reducer of a fold and a finish for `$dtype`, which must be among the listed types.
 macro_rules! reducer {
     ($Fold:ty, $Finish:ty, $dtype:expr, $types:tt) => {
         by_dtype!($dtype, X: $types => Reducer::of::<$Fold, $Finish, X, _>())
     };
-    // Half floats are widened as they are loaded.
-    ($Fold:ty, $Finish:ty, $dtype:expr) => {
-        reducer!($Fold, $Finish, $dtype, [f16, bf16, f32, f64])
-    };
 }
 
 pub(super) use reducer;
 
+/// The same for a request that may be for reals, where half floats and narrow integers are widened as they are loaded.
+macro_rules! widening {
+    ($Fold:ty, $Finish:ty, $request:expr $(, $other:ty)*) => {
+        match $request.widens_integers() {
+            true => Reducer::of::<$Fold, $Finish, Whole, _>(),
+            false => reducer!($Fold, $Finish, $request.dtype, [f16, bf16, f32, f64 $(, $other)*]),
+        }
+    };
+}
+
 /// The kernels of an op on reals that is one fold and one finish.
 macro_rules! on_reals {
     ($Fold:ty, $Finish:ty) => {
-        Reduce(|request| reducer!($Fold, $Finish, request.dtype).into())
+        Reduce(|request| widening!($Fold, $Finish, request).into())
     };
 }
 
@@ -62,7 +69,7 @@ table! {
     AMax: ReduceSame 5 => Reduce(|request| magnitude::<folds::Max>(request, predicates::any, &Sum));
     AMin: ReduceSame 6 => Reduce(|request| magnitude::<folds::Min>(request, predicates::all, &Min));
 
-    Mean: ReduceFloat 0 => Reduce(|request| absorbing::<OverCount>(reducer!(Total<folds::Sum, Value>, OverCount, request.dtype).into()));
+    Mean: ReduceFloat 0 => Reduce(|request| absorbing::<OverCount>(widening!(Total<folds::Sum, Value>, OverCount, request).into()));
     AMean: ReduceFloat 1 => on_reals!(Total<folds::Sum, Abs>, OverCountOrZero);
     Norm1: ReduceFloat 2 => ASum.kernels;
     Norm2: ReduceFloat 3 => on_reals!(Norm<Value>, Root);
@@ -85,8 +92,8 @@ table! {
     FirstIndex: IndexReduce 4 => Reduce(|request| matching(request, spanning!(Ends, First))), unary::MatchConditionBool.extra;
     LastIndex: IndexReduce 5 => Reduce(|request| matching(request, spanning!(Ends, Last))), unary::MatchConditionBool.extra;
 
-    SummaryStatsVariance: SummaryStats 0 => Reduce(|request| spread(reducer!(Variance, MeanSquare, request.dtype), request));
-    SummaryStatsStandardDeviation: SummaryStats 1 => Reduce(|request| spread(reducer!(Variance, RootMeanSquare, request.dtype), request));
+    SummaryStatsVariance: SummaryStats 0 => Reduce(|request| spread(widening!(Variance, MeanSquare, request), request));
+    SummaryStatsStandardDeviation: SummaryStats 1 => Reduce(|request| spread(widening!(Variance, RootMeanSquare, request), request));
 
     ManhattanDistance: Reduce3 0 => on_reals!(Total<folds::Sum, Distance>, Plain);
     EuclideanDistance: Reduce3 1 => on_reals!(Norm<Difference>, Root);
@@ -165,7 +172,7 @@ fn has_sign(dtype: DType) -> bool {
 
 fn absolute_sum(request: &Request) -> Recipe {
     match has_sign(request.dtype) {
-        true => reducer!(Total<folds::Sum, Abs>, Plain, request.dtype, [f16, bf16, f32, f64, i8, i16, i32, i64]).into(),
+        true => widening!(Total<folds::Sum, Abs>, Plain, request, i8, i16, i32, i64).into(),
         false => total::<folds::Sum>(request.dtype, predicates::any),
     }
 }
@@ -174,9 +181,7 @@ fn absolute_sum(request: &Request) -> Recipe {
 fn magnitude<M: Monoid>(request: &Request, of_bools: fn(DType) -> Recipe, if_empty: &super::Op) -> Recipe {
     match if_empty.kernels {
         Reduce(recipe) if request.count == 0 && request.dtype != DType::Bool => recipe(request),
-        _ if has_sign(request.dtype) => {
-            choosing(reducer!(Total<M, Magnitude>, Unshifted, request.dtype, [f16, bf16, f32, f64, i8, i16, i32, i64]))
-        }
+        _ if has_sign(request.dtype) => choosing(widening!(Total<M, Magnitude>, Unshifted, request, i8, i16, i32, i64)),
         _ => extreme::<M>(request.dtype, of_bools),
     }
 }

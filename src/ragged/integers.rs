@@ -40,7 +40,7 @@ impl<'a> Integers<'a> {
 
     /// Whether an i32 holds any value of the dtype. Reading them as such is twice as fast.
     pub fn is_narrow(&self) -> bool {
-        self.view.dtype == DType::I32 || self.view.dtype.size() < 4
+        self.view.dtype.fits_i32()
     }
 
     /// Lends up to `BATCH` values as `T`, wrapped if they do not fit.

@@ -101,7 +101,9 @@ impl<'a> Layout<'a> {
             rows = cut(r0, room.min(block::max_packed_rows(reducer, 1)));
             lanes = cut(k0, (room / rows).min(outputs));
         } else {
-            lanes = cut(k0, if direct { outputs } else { outputs.min(room / (STREAMS / 4)) });
+            // States of several planes take more rows to repay their merge.
+            let least_rows = if reducer.planes > 1 { STREAMS } else { STREAMS / 4 };
+            lanes = cut(k0, if direct { outputs } else { outputs.min(room / least_rows) });
             let most = if packed_rows || !direct { block::max_packed_rows(reducer, lanes) } else { MAX_ROWS };
             rows = cut(r0, (room / lanes).clamp(if direct { STREAMS } else { 1 }, most));
         }
