@@ -8,7 +8,7 @@ use num_traits::AsPrimitive;
 
 use super::copy::{self, with_mover};
 use super::line::{HALF, LINE, Lane};
-use super::simd::{dispatch, prefetch};
+use super::simd::{can_compress, dispatch, is_wide, prefetch};
 use crate::array::Address;
 
 /// Ids that are read before any of their stores is made. A load that follows a store whose address is still unknown
@@ -31,19 +31,16 @@ fn for_each_id<T: Copy>(ids: &[T], mut visit: impl FnMut(usize, T)) {
 
 /// Adds each id's occurrences to `counts`, which has a place for every one of them.
 pub fn count(ids: &[i32], counts: &mut [usize]) {
-    /// Up to here, comparing 64 ids with every possible value beats incrementing 64 counters.
-    const FEW: usize = 24;
-    let (lines, rest) = if counts.len() <= FEW { ids.as_chunks::<64>() } else { (&[][..], ids) };
-    let few = &mut *counts;
-    dispatch!(|simd| {
-        for line in lines {
-            let bytes = u8x64::from_fn(
-                simd,
-                #[inline(always)]
-                |lane| line[lane] as u8,
-            );
-            for (id, count) in few.iter_mut().enumerate() {
-                *count += bytes.simd_eq(id as u8).to_bitmask().count_ones() as usize;
+    const BLOCK: usize = 16 * LINE;
+    // Up to here, comparing a line of ids with every possible value beats incrementing as many counters.
+    let are_few = counts.len() <= if is_wide() { 60 } else { 24 };
+    let ((blocks, rest), few) = (if are_few { ids.as_chunks::<BLOCK>() } else { (&[][..], ids) }, &mut *counts);
+    dispatch!(|simd| for block in blocks {
+        let mut bytes = [0u8; BLOCK];
+        bytes.iter_mut().zip(block).for_each(|(byte, &id)| *byte = id as u8);
+        for (id, count) in few.iter_mut().enumerate() {
+            for line in bytes.as_chunks().0 {
+                *count += u8x64::load_array_ref(simd, line).simd_eq(id as u8).to_bitmask().count_ones() as usize;
             }
         }
     });
@@ -61,39 +58,65 @@ pub unsafe fn deal(ids: &[i32], rows: Address, size: usize, cursors: &mut [Addre
     }
     // A vector store may run over, so it needs room for a line more than all the rows.
     let roomy = || cursors.iter().zip(ends).all(|(&cursor, &end)| cursor + ids.len() * size + 64 <= end);
-    let vectors = matches!(size, 4 | 8) && cursors.len() * size <= 24 && super::simd::can_compress() && roomy();
+    let vectors = matches!(size, 4 | 8) && cursors.len() * size <= 24 && can_compress() && roomy();
     // SAFETY: passed on from the caller.
     dispatch!(|simd| unsafe {
-        let mut done = 0;
-        if vectors {
-            done = ids.len() / 16 * 16;
-            for (id, cursor) in cursors.iter_mut().enumerate() {
-                *cursor = compress(simd, &ids[..done], id as i32, rows, size, *cursor);
-            }
+        let done = if vectors { ids.len() / 16 * 16 } else { 0 };
+        for (id, cursor) in cursors.iter_mut().enumerate().filter(|_| vectors) {
+            *cursor = compress(simd, &ids[..done], id as i32, rows, size, *cursor);
         }
-        with_mover!(size, |mover| {
-            let mut claim = |id: i32| {
-                let cursor = cursors.get_unchecked_mut(id as usize);
-                std::mem::replace(cursor, *cursor + size)
-            };
-            let ((groups, rest), mut from) = (ids[done..].as_chunks::<GROUP>(), rows + done * size);
-            for &group in groups {
-                let mut targets = [Address::NULL; GROUP];
-                for at in 0..GROUP {
-                    targets[at] = claim(group[at]);
-                }
-                for to in targets {
-                    // Too many streams for the hardware to follow.
-                    prefetch(to + 2 * size.max(64));
-                    mover(from, to);
-                    from = from + size;
-                }
-            }
-            for (index, &id) in rest.iter().enumerate() {
-                mover(from + index * size, claim(id));
-            }
+        let (ids, rows) = (&ids[done..], rows + done * size);
+        with_mover!(size, |mover| match cursors {
+            [first, second] => deal_in_two(ids, rows, size, [first, second], mover),
+            _ => deal_in_groups(ids, rows, size, cursors, mover),
         })
     })
+}
+
+/// Keeps the cursors in registers. In memory, each of so few would keep waiting for its last store.
+#[inline(always)]
+fn deal_in_two(ids: &[i32], rows: Address, size: usize, cursors: [&mut Address; 2], mover: impl Fn(Address, Address)) {
+    let (mut first, mut second) = (*cursors[0], *cursors[1]);
+    for (row, &id) in ids.iter().enumerate() {
+        let (to, step) = (std::hint::select_unpredictable(id == 0, first, second), id as usize * size);
+        prefetch(to + 4 * size.max(LINE));
+        mover(rows + row * size, to);
+        (first, second) = (first + (size - step), second + step);
+    }
+    (*cursors[0], *cursors[1]) = (first, second);
+}
+
+#[inline(always)]
+unsafe fn deal_in_groups(
+    ids: &[i32],
+    mut from: Address,
+    size: usize,
+    cursors: &mut [Address],
+    mover: impl Fn(Address, Address),
+) {
+    let mut claim = |id: i32| {
+        // SAFETY: passed on from the caller.
+        let cursor = unsafe { cursors.get_unchecked_mut(id as usize) };
+        std::mem::replace(cursor, *cursor + size)
+    };
+    let (groups, rest) = ids.as_chunks::<GROUP>();
+    for &group in groups {
+        let mut targets = [Address::NULL; GROUP];
+        for at in 0..GROUP {
+            targets[at] = claim(group[at]);
+        }
+        for (at, to) in targets.into_iter().enumerate() {
+            // Too many streams for the hardware to follow. A line has many tiny rows, of which a few can ask.
+            if size > 8 || 2 * at < size {
+                prefetch(to + 2 * size.max(LINE));
+            }
+            mover(from, to);
+            from = from + size;
+        }
+    }
+    for (index, &id) in rest.iter().enumerate() {
+        mover(from + index * size, claim(id));
+    }
 }
 
 /// Prefetches the whole place of each cursor's next row.
