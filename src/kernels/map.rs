@@ -116,11 +116,11 @@ impl Input {
 
 /// The arguments of a kernel's loop.
 pub struct Chunks<'a> {
-    x: Input,
-    y: Input,
-    z: Address,
-    count: usize,
-    params: &'a Params,
+    pub(super) x: Input,
+    pub(super) y: Input,
+    pub(super) z: Address,
+    pub(super) count: usize,
+    pub(super) params: &'a Params,
 }
 
 impl Chunks<'_> {

@@ -85,8 +85,8 @@ table! {
     CountZero: ReduceLong 1 => Reduce(|request| count_zeros(request, false));
     MatchCondition: ReduceLong 2 => Reduce(|request| matching(request, spanning!(Tally, Tally))), unary::MatchConditionBool.extra;
 
-    IndexMax: IndexReduce 0 => Reduce(index_of_value::<folds::Max, 1>);
-    IndexMin: IndexReduce 1 => Reduce(index_of_value::<folds::Min, 0>);
+    IndexMax: IndexReduce 0 => Reduce(index_of_value::<folds::Max, true>);
+    IndexMin: IndexReduce 1 => Reduce(index_of_value::<folds::Min, false>);
     IndexAbsoluteMax: IndexReduce 2 => Reduce(index::<folds::Max, Magnitude>);
     IndexAbsoluteMin: IndexReduce 3 => Reduce(index::<folds::Min, Magnitude>);
     FirstIndex: IndexReduce 4 => Reduce(|request| matching(request, spanning!(Ends, First))), unary::MatchConditionBool.extra;
@@ -240,9 +240,9 @@ fn index<M: Monoid, E: folds::Term>(request: &Request) -> Recipe {
 }
 
 /// Among bools, the search ends at the first that is `BEST`.
-fn index_of_value<M: Monoid, const BEST: i64>(request: &Request) -> Recipe {
+fn index_of_value<M: Monoid, const BEST: bool>(request: &Request) -> Recipe {
     match (request.dtype, counter(request)) {
-        (DType::Bool, DType::I32) => choosing(Reducer::of::<Extreme<M, Value>, UpTo<BEST>, Bool, _>()),
+        (DType::Bool, DType::I32) => choosing(Reducer::deciding::<Extreme<M, Value>, UpTo<BEST>, _, BEST>()),
         (DType::Bool, _) => choosing(Reducer::of::<Extreme<M, Value>, UpTo<BEST>, i64, _>()),
         _ => index::<M, Value>(request),
     }

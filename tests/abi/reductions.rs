@@ -162,6 +162,17 @@ fn a_search_that_ends_early_finds_the_first() {
 }
 
 #[test]
+fn the_one_bool_that_differs_is_found_anywhere_in_a_long_row() {
+    cases_of([("IndexMax", 1), ("IndexMin", 0)], 6, |r, &(name, sought)| {
+        let width = r.range(256..=700);
+        // The last row has none.
+        let x = Array::full(Bool, &[width + 1, width], 1 - sought);
+        (0..width).for_each(|row| x.set((row * width + row) as i64, sought));
+        Reduce::plain(IndexReduce, name).run(&x, &[1], I64).assert_is((0..width).chain([0]));
+    });
+}
+
+#[test]
 fn a_few_elements_that_repeat_are_not_read_past() {
     let [lowest, highest] = ["IndexMin", "IndexMax"].map(|name| op(IndexReduce, name));
     let ops = [op(ReduceSame, "Sum"), op(ReduceSame, "Max"), lowest, highest, op(SummaryStats, "SummaryStatsVariance")];

@@ -74,11 +74,17 @@ impl<'a> Layout<'a> {
         let (route, slots) = if let Some(kernel) = strided_kernel(x, stages, z, loops, may_bypass) {
             (Route::Strided(kernel), cut_rows(loops, UNTILED_BYTES / size))
         } else if let Some(index) = transposed {
-            // Whole rows are worth narrower slices of each line, as kernels then need no copy of the other arrays.
-            let widths: &[_] = if stages.is_empty() { &[2 * LINE] } else { &[LINE, LINE / 2, LINE / 4] };
-            let width = widths.iter().find(|&&width| loops[loops.len() - 1].extent <= bytes(TRANSPOSING_TILE) / width);
-            let slots = cut(loops, bytes(TRANSPOSING_TILE) / size, Some((index, width.unwrap_or(&widths[0]) / size)));
-            (Route::Transposing, if inputs().any(nest::is_far) { move_innermost(loops, index, slots) } else { slots })
+            // Whole rows are worth narrower slices of each line if they spare another input its copy, or give memory
+            // longer runs of z.
+            let (is_far, inner) = (inputs().any(nest::is_far), loops[loops.len() - 1].extent);
+            let has_rows = inputs().any(|view| view.len > 1 && transposed_loop(view, loops).is_none());
+            let fits = |width: &usize| inner <= bytes(TRANSPOSING_TILE) / width;
+            let width = match !stages.is_empty() && (has_rows || is_far || size < 4) {
+                true => [LINE, LINE / 2, LINE / 4].into_iter().find(fits).unwrap_or(LINE),
+                false => 2 * LINE,
+            };
+            let slots = cut(loops, bytes(TRANSPOSING_TILE) / size, Some((index, width / size)));
+            (Route::Transposing, if is_far { move_innermost(loops, index, slots) } else { slots })
         } else if !may_bypass && shares_small_gaps(x, stages, loops) {
             (Route::Gaps, cut_rows(loops, TILE / 2 / z.dtype.size()))
         } else {

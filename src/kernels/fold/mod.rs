@@ -13,7 +13,7 @@ pub mod reach;
 use super::Params;
 use super::line::{LINE, Lane, Line, Stored};
 use super::simd::{Level, dispatch};
-use crate::array::{Address, DType, Element};
+use crate::array::{Address, Bool, DType, Element};
 
 /// One vector of a run.
 #[derive(Clone, Copy)]
@@ -194,7 +194,7 @@ pub struct Reducer {
 
 impl Reducer {
     #[inline(always)]
-    pub fn of<F: Fold<X::Lane, N>, G: Finish<X::Lane, N>, X: Stored, const N: usize>() -> &'static Self {
+    pub const fn of<F: Fold<X::Lane, N>, G: Finish<X::Lane, N>, X: Stored, const N: usize>() -> &'static Self {
         const {
             &Self {
                 input: X::DTYPE,
@@ -210,6 +210,11 @@ impl Reducer {
                 settled: if G::SETTLES { Some(settled::<G, X::Lane, N>) } else { None },
             }
         }
+    }
+
+    /// For a fold of bools that the first `SOUGHT` one decides, or else the first of all.
+    pub fn deciding<F: Fold<i32, N>, G: Finish<i32, N>, const N: usize, const SOUGHT: bool>() -> &'static Self {
+        const { &Self { along: along::deciding::<F, N, SOUGHT>, ..*Self::of::<F, G, Bool, N>() } }
     }
 }
 

@@ -66,10 +66,10 @@ impl<T: Lane> Finish<T, 2> for Position {
     }
 }
 
-/// The same, for terms that cannot beat `BEST`.
-pub struct UpTo<const BEST: i64>;
+/// The same, for bools, of which none beats `BEST`.
+pub struct UpTo<const BEST: bool>;
 
-impl<T: Lane, const BEST: i64> Finish<T, 2> for UpTo<BEST> {
+impl<T: Lane, const BEST: bool> Finish<T, 2> for UpTo<BEST> {
     type Output = i64;
     const SETTLES: bool = true;
 
@@ -80,7 +80,7 @@ impl<T: Lane, const BEST: i64> Finish<T, 2> for UpTo<BEST> {
 
     #[inline(always)]
     fn settled([extreme, _]: [T; 2], _: &Params) -> bool {
-        extreme == T::from_i64(BEST)
+        extreme == T::from(BEST)
     }
 }
 
