@@ -79,9 +79,10 @@ pub unsafe fn read_dense<'a>(data: Address, words: *const i64) -> Option<Dense<'
         if stride as usize != len && extent != 1 {
             return None;
         }
-        len = len.checked_mul(extent).filter(|len| (1..=Dense::MAX_LEN).contains(len))?;
+        len = len.checked_mul(extent)?;
     }
-    (data.value() as isize > 0 && data.value() & (dtype.size() - 1) == 0).then_some(Dense { data, extents, len, dtype })
+    let is_placed = data.value() as isize > 0 && data.value() & (dtype.size() - 1) == 0;
+    (is_placed && (1..=Dense::MAX_LEN).contains(&len)).then_some(Dense { data, extents, len, dtype })
 }
 
 /// Reads a host's shape info. `ews` and the order word are never consulted.

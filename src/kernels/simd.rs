@@ -164,6 +164,12 @@ pub fn one_at_a_time() {
     std::hint::black_box(());
 }
 
+/// The rounds of a short loop, which is unrolled only where that repays its size.
+#[inline(always)]
+pub fn unrolled<M: Mode>(rounds: usize) -> usize {
+    if M::TUNED { rounds } else { std::hint::black_box(rounds) }
+}
+
 /// Asks for a cache line ahead of its use. Any address will do.
 #[inline(always)]
 pub fn prefetch(address: Address) {

@@ -181,7 +181,9 @@ fn absolute_sum(request: &Request) -> Recipe {
 fn magnitude<M: Monoid>(request: &Request, of_bools: fn(DType) -> Recipe, if_empty: &super::Op) -> Recipe {
     match if_empty.kernels {
         Reduce(recipe) if request.count == 0 && request.dtype != DType::Bool => recipe(request),
-        _ if has_sign(request.dtype) => choosing(widening!(Total<M, Magnitude>, Unshifted, request, i8, i16, i32, i64)),
+        _ if has_sign(request.dtype) => {
+            choosing(reducer!(Total<M, Magnitude>, Unshifted, request.dtype, [f16, bf16, f32, f64, i8, i16, i32, i64]))
+        }
         _ => extreme::<M>(request.dtype, of_bools),
     }
 }

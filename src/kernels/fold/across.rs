@@ -7,7 +7,7 @@ use super::{Block, Fold, Item, Monoid, Run, Source, States};
 use crate::array::Address;
 use crate::kernels::line::{LINE, Lane, Line, Stored};
 use crate::kernels::number::inlined;
-use crate::kernels::simd::{Level, dispatch, prefetch};
+use crate::kernels::simd::{Level, dispatch, prefetch, unrolled};
 
 pub unsafe fn across<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, states: States) {
     // SAFETY: passed on from the caller.
@@ -19,7 +19,7 @@ unsafe fn columns<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(simd
     // Copies, so that storing a state does not make the compiler load them again.
     let block = &Block { params: &{ *block.params }, ..*block };
     for group in 0..block.groups {
-        let cursor = Cursor::<_, X>::new(simd, block, group, F::PAIRED);
+        let cursor = Cursor::<_, X>::new(simd, block, group, block.rows_of(group), F::PAIRED);
         let (mut lane, states) = (0, states.skip(group * block.lanes * size_of::<X::Lane>()));
         while N == 1 && lane + X::Lane::LANES < block.lanes && cursor.len() > 0 {
             let (run, to) = (Across { cursor: &cursor, lane }, states.skip(lane * size_of::<X::Lane>()));
@@ -198,9 +198,10 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Across<'_, S, X> {
         if end - row >= 12 && self.has_room() {
             let mut odd = even;
             while row + 2 <= end {
-                combine::<M, _, _, N>(&mut even, terms(self.item(row, true, position)));
-                combine::<M, _, _, N>(&mut odd, terms(self.item(row + 1, true, position + stride)));
-                (row, position) = (row + 2, position + stride + stride);
+                for _ in 0..unrolled::<S>(2) {
+                    combine::<M, _, _, N>(&mut even, terms(self.item(row, true, position)));
+                    (even, odd, row, position) = (odd, even, row + 1, position + stride);
+                }
             }
             combine::<M, _, _, N>(&mut even, odd);
         }

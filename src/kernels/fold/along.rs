@@ -1,24 +1,40 @@
 //! Folds along contiguous runs.
 
+use std::ops::Range;
+
 use super::cursor::{Cursor, Lines, Positions, combine};
 use super::{Block, Fold, Item, Monoid, Run, Source, States};
 use crate::array::{Address, Bool};
 use crate::kernels::line::{LINE, Lane, Line, Stored};
-use crate::kernels::simd::{Level, dispatch, prefetch};
+use crate::kernels::simd::{Level, dispatch, prefetch, unrolled};
 
 pub unsafe fn along<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, states: States) {
-    dispatch!(|simd| {
-        // Copies, so that storing a state does not make the compiler load them again.
-        let block = &Block { params: &{ *block.params }, ..*block };
-        // SAFETY: there is a state for each group, and a line to spare, which is filled for merges to read.
-        unsafe {
-            states.skip(block.groups * size_of::<X::Lane>()).store([Line::splat(simd, X::Lane::default()); N]);
-            for group in 0..block.groups {
-                let run = Along(Cursor::<_, X>::new(simd, block, group, F::PAIRED));
-                states.skip(group * size_of::<X::Lane>()).store_first(F::fold(&run, block.params));
+    // SAFETY: passed on from the caller.
+    dispatch!(|simd| unsafe { runs::<_, F, X, N>(simd, block, states) })
+}
+
+#[inline(always)]
+unsafe fn runs<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(simd: S, block: &Block, states: States) {
+    // Copies, so that storing a state does not make the compiler load them again.
+    let (block, mut group) = (&Block { params: &{ *block.params }, ..*block }, 0);
+    // SAFETY: there is a state for each group, and a line to spare, which is filled for merges to read.
+    unsafe {
+        states.skip(block.groups * size_of::<X::Lane>()).store([Line::splat(simd, X::Lane::default()); N]);
+        while group < block.groups {
+            let rows = block.rows_of(group);
+            if S::TUNED && (1..=X::Lane::LANES).contains(&(rows.end - rows.start)) {
+                // Short groups of one length share a loop, out of which the compiler takes their mask.
+                let end = if block.bounds.is_empty() { block.groups } else { group + 1 };
+                while group < end {
+                    Along::<_, X, true>::fold::<F, N>(simd, block, group, rows.clone(), states);
+                    group += 1;
+                }
+            } else {
+                Along::<_, X, false>::fold::<F, N>(simd, block, group, rows, states);
+                group += 1;
             }
         }
-    })
+    }
 }
 
 /// [`along`] for a fold of bools that the first `SOUGHT` one decides, or else the first of all. Finding that a whole
@@ -68,10 +84,24 @@ unsafe fn first_bool(start: Address, len: usize, sought: bool, ahead: isize) -> 
     })
 }
 
-/// One contiguous run, dealt out to the lanes. Its result comes back in every lane.
-struct Along<'a, S, X>(Cursor<'a, S, X>);
+/// One contiguous run, dealt out to the lanes. Its result comes back in every lane. A `SHORT` one is in one line.
+struct Along<'a, S, X, const SHORT: bool>(Cursor<'a, S, X>);
 
-impl<S: Level, X: Stored> Along<'_, S, X> {
+impl<'a, S: Level, X: Stored, const SHORT: bool> Along<'a, S, X, SHORT> {
+    /// Folds these rows of a group into its state.
+    #[inline(always)]
+    unsafe fn fold<F: Fold<X::Lane, N>, const N: usize>(
+        simd: S,
+        block: &'a Block,
+        group: usize,
+        rows: Range<usize>,
+        states: States,
+    ) {
+        let state = F::fold(&Self(Cursor::new(simd, block, group, rows, F::PAIRED)), block.params);
+        // SAFETY: passed on from the caller.
+        unsafe { states.skip(group * size_of::<X::Lane>()).store_first(state) };
+    }
+
     /// The line at `index`, which is `whole` or else holds the last elements of the run.
     #[inline(always)]
     fn item(&self, index: usize, whole: bool, position: Positions<S, X>) -> Item<S, X::Lane> {
@@ -93,7 +123,7 @@ impl<S: Level, X: Stored> Along<'_, S, X> {
     }
 }
 
-impl<S: Level, X: Stored> Run<S, X::Lane> for Along<'_, S, X> {
+impl<S: Level, X: Stored, const SHORT: bool> Run<S, X::Lane> for Along<'_, S, X, SHORT> {
     #[inline(always)]
     fn simd(&self) -> S {
         self.0.simd
@@ -162,17 +192,18 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Along<'_, S, X> {
                 last
             },
         );
-        if (1..=lanes).contains(&len) {
+        if SHORT {
             return combine_lanes::<M, _, _, N>(masked(0, position));
         }
-        let (mut totals, mut index) = ([identity; N], 0);
-        while index + 2 * lanes <= len {
+        let (mut totals, mut index, paired) = ([identity; N], 0, len - len % (2 * lanes));
+        while index < paired {
             // Two accumulators hide the latency of `combine`. Starting afresh now and then keeps sums accurate.
-            let (mut even, mut odd, end) = ([identity; N], [identity; N], len.min(index + 128 * lanes));
-            while index + 2 * lanes <= end {
-                combine::<M, _, _, N>(&mut even, terms(self.item(index, true, position)));
-                combine::<M, _, _, N>(&mut odd, terms(self.item(index + lanes, true, position + stride)));
-                (index, position) = (index + 2 * lanes, position + stride + stride);
+            let (mut even, mut odd, end) = ([identity; N], [identity; N], paired.min(index + 128 * lanes));
+            while index < end {
+                for _ in 0..unrolled::<S>(2) {
+                    combine::<M, _, _, N>(&mut even, terms(self.item(index, true, position)));
+                    (even, odd, index, position) = (odd, even, index + lanes, position + stride);
+                }
             }
             combine::<M, _, _, N>(&mut even, odd);
             combine::<M, _, _, N>(&mut totals, even);

@@ -27,9 +27,7 @@ impl<'a, S: Level, X: Stored> Cursor<'a, S, X> {
     pub const STRIDE: usize = X::Lane::LANES * size_of::<X>();
 
     #[inline(always)]
-    pub fn new(simd: S, block: &'a Block, group: usize, paired: bool) -> Self {
-        let rows =
-            if group + 1 < block.bounds.len() { block.bounds[group]..block.bounds[group + 1] } else { 0..block.rows };
+    pub fn new(simd: S, block: &'a Block, group: usize, rows: Range<usize>, paired: bool) -> Self {
         let (x, y) = (block.x.start.step(group, block.x.group), block.y.start.step(group, block.y.group));
         Self { simd, block, x, y, rows, paired, element: PhantomData }
     }

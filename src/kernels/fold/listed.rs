@@ -200,7 +200,7 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach, const WHOLE: bool> K
         let mut total = Line::splat(self.simd, A::Monoid::identity());
         // SAFETY: the segment has the rows that are counted, and the others are read only if they are readable.
         unsafe {
-            if rows.end.saturating_add(GROUP) <= readable {
+            if S::TUNED && rows.end.saturating_add(GROUP) <= readable {
                 while rows.end - rows.start > GROUP {
                     total = A::Monoid::combine(total, self.masked_group(rows.start, GROUP)).low_half();
                     rows.start += GROUP;

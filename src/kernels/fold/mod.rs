@@ -10,6 +10,8 @@ mod cursor;
 pub mod listed;
 pub mod reach;
 
+use std::ops::Range;
+
 use super::Params;
 use super::line::{LINE, Lane, Line, Stored};
 use super::simd::{Level, dispatch};
@@ -118,6 +120,13 @@ pub struct Block<'a> {
     /// If not empty, group `g` has the rows `bounds[g]..bounds[g + 1]` in place of `rows` rows of its own.
     pub bounds: &'a [usize],
     pub params: &'a Params,
+}
+
+impl Block<'_> {
+    #[inline(always)]
+    fn rows_of(&self, group: usize) -> Range<usize> {
+        if group + 1 < self.bounds.len() { self.bounds[group]..self.bounds[group + 1] } else { 0..self.rows }
+    }
 }
 
 /// States in planes `pitch` bytes apart. Kernels read and write whole lines, so each plane has a line to spare.
