@@ -193,8 +193,8 @@ unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address, next: isize
     dispatch!(|_| unsafe {
         // What follows a row in memory is wanted soon only if the next rows do.
         let are_far_apart = next != 0 && size >= LINE && outer.from.unsigned_abs() > 2 * size;
-        // The C library is faster only for cached rows of more than 2 KB.
-        if are_far_apart || (size > 8 * PIECE && (next != 0 || size <= 2 << 10)) {
+        // The C library is faster only for cached rows of more than 4 KB.
+        if are_far_apart || (size > 8 * PIECE && (next != 0 || size <= 4 << 10)) {
             for row in 0..outer.count {
                 let from = from.step(row, outer.from);
                 prefetching(from, to.step(row, outer.to), size, from.offset(next));

@@ -4,14 +4,12 @@
 //! - A strided z takes one store for each element whatever we do.
 //! - A strided operand of eight bytes is as quick to gather into a vector as to pack.
 //! - An operand with one value for each row stays in a register.
+//! - Rows of a line or more are read as they lie.
 
 use super::basic::Basic;
 use super::number::{Num, Number};
 use super::simd::{Careful, Mode, dispatch, one_at_a_time};
 use crate::array::{Address, DType, by_dtype};
-
-/// Elements that are read before any is written, as a load that follows a store must wait for that one's address.
-const GROUP: usize = 8;
 
 /// The first element, and the bytes from each row and each element to the next.
 #[derive(Clone, Copy)]
@@ -39,13 +37,14 @@ unsafe fn run<T: Number>(basic: Basic, planes: [Plane; 3], counts: [usize; 2]) {
         };
     }
     let [x, y, z] = planes.map(|plane| plane.step);
-    let vectors = z == size::<T>() && counts[1] >= GROUP;
+    let vectors = z == size::<T>() && counts[1] >= T::LANES;
     let gathers = vectors && T::DTYPE == DType::F64;
     // SAFETY: passed on from the caller.
     unsafe {
         match (x, y) {
             (_, 0) if vectors && x == z => in_vectors!(size::<T>(), 0),
             (0, _) if vectors && y == z => in_vectors!(0, size::<T>()),
+            _ if vectors && x == z && y == z => in_vectors!(size::<T>(), size::<T>()),
             (_, 0) if gathers => in_vectors!(x, 0),
             _ if gathers && y == z => in_vectors!(x, size::<T>()),
             _ if gathers => in_vectors!(x, y),
@@ -64,7 +63,11 @@ unsafe fn vectors_at<M: Mode, T: Number>(
 ) {
     // SAFETY: passed on from the caller.
     unsafe {
-        if M::TUNED { walk::<T, true>(basic, planes, steps, counts) } else { scalars::<T>(basic, planes, counts) }
+        match T::LANES {
+            _ if !M::TUNED => scalars::<T>(basic, planes, counts),
+            8 => walk::<T, 8, true>(basic, planes, steps, counts),
+            _ => walk::<T, 16, true>(basic, planes, steps, counts),
+        }
     }
 }
 
@@ -73,8 +76,8 @@ unsafe fn scalars<T: Number>(basic: Basic, planes: [Plane; 3], counts: [usize; 2
     // SAFETY: passed on from the caller.
     unsafe {
         match planes.map(|plane| plane.step) {
-            [x, 0, z] => walk::<T, false>(basic, planes, [x, 0, z], counts),
-            steps => walk::<T, false>(basic, planes, steps, counts),
+            [x, 0, z] => walk::<T, 8, false>(basic, planes, [x, 0, z], counts),
+            steps => walk::<T, 8, false>(basic, planes, steps, counts),
         }
     }
 }
@@ -83,9 +86,10 @@ const fn size<T>() -> isize {
     size_of::<T>() as isize
 }
 
+/// Reads a `GROUP` of elements before it writes any, as a load that follows a store must wait for that one's address.
 /// With `VECTORS`, a row has at least a group, and ends with one that overlaps the one before.
 #[inline(always)]
-unsafe fn walk<T: Number, const VECTORS: bool>(
+unsafe fn walk<T: Number, const GROUP: usize, const VECTORS: bool>(
     basic: Basic,
     planes: [Plane; 3],
     [x_step, y_step, z_step]: [isize; 3],

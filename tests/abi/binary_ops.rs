@@ -266,6 +266,26 @@ fn in_place_on_views_leaves_the_gaps_alone() {
     });
 }
 
+/// One op then takes them where they are.
+#[test]
+fn blocks_of_wider_matrices() {
+    cases_of(typed_ops(&BROADCAST), 1, |r, &(op, dtype)| {
+        let width = r.pick(&[8, 16, 33, 192, 800]) + r.below(2) * r.below(40);
+        let shape = [r.range(2..=4), width];
+        let block = |r: &mut Random, dtype| {
+            let (pitch, fence) = (width + r.pick(&[0, 1, 70]), r.pick(&[Fence::Before, Fence::After]));
+            Array::strided(dtype, &shape, &[pitch as i64, 1], fence)
+        };
+        let [x, y] = &[(); 2].map(|()| block(r, dtype).holding(std::iter::repeat_with(|| operand(r, op, dtype))));
+        let (row, scalar, z_dtype) = (y.view(0, &[width], &[1]), y.view(0, &[], &[]), op.result(r, dtype));
+        let (y, apart) = (r.pick(&[y, &row, &scalar]), block(r, z_dtype));
+        let z = if z_dtype == dtype && r.one_in(3) { x } else { &apart };
+        let params = op.params(r, dtype, z_dtype);
+        let call = Binary { op, x, y, z, params: params.as_ref() };
+        call.check(x.values(), y.broadcast(&shape).values(), WHOLE, || call.plain());
+    });
+}
+
 /// Cheap ops then compute on the gaps too.
 #[test]
 fn operands_with_the_same_gaps() {

@@ -23,6 +23,8 @@ pub enum Route {
     Transposing,
     /// One basic stage reads and writes them where they are.
     Strided(strided::Kernel),
+    /// One stage takes them where they are, a row at a time.
+    Rows,
     /// One stage computes on the gaps too, so that only its results need packing.
     Gaps,
 }
@@ -71,8 +73,11 @@ impl<'a> Layout<'a> {
 
         let size = chain::widest(stages).max(x.dtype.size());
         let bytes = |tile: usize| if is_one_kernel || stages.is_empty() { UNTILED_BYTES } else { tile };
-        let (route, slots) = if let Some(kernel) = strided_kernel(x, stages, z, loops, may_bypass) {
+        let rows = if may_bypass { None } else { Rows::of(x, stages, z, loops) };
+        let (route, slots) = if let Some(kernel) = strided_kernel(x, stages, z, loops, may_bypass, rows) {
             (Route::Strided(kernel), cut_rows(loops, UNTILED_BYTES / size))
+        } else if rows.is_some_and(Rows::repay_a_call_each) {
+            (Route::Rows, cut_rows(loops, UNTILED_BYTES / size))
         } else if let Some(index) = transposed {
             // Whole rows are worth narrower slices of each line if they spare another input its copy, or give memory
             // longer runs of z.
@@ -112,8 +117,42 @@ fn shares_small_gaps(x: &View, stages: &[Stage], loops: &[Loop]) -> bool {
         && loops.iter().all(|each| y.view.step(each.axis) == x.step(each.axis))
 }
 
+/// The contiguous rows that all arrays of a lone stage have, but for an operand of one element.
+#[derive(Clone, Copy)]
+struct Rows {
+    len: usize,
+    /// Whether tiles would have to copy each. Otherwise, there is only a row that repeats, which they copy once.
+    have_gaps: bool,
+}
+
+impl Rows {
+    fn of(x: &View, stages: &[Stage], z: &View, loops: &[Loop]) -> Option<Self> {
+        let ([stage], [.., outer, inner]) = (stages, loops) else { return None };
+        let arrays = || [x, z].into_iter().chain(chain::operands(stages).filter(|y| y.len > 1));
+        let are_plain = arrays().all(|view| view.step(inner.axis) == view.dtype.size() as isize)
+            && stage.operand.is_none_or(|y| y.cast.is_none());
+        let have_gaps = arrays().any(|view| view.step(outer.axis) != 0 && !nest::walks_evenly(view, outer, inner));
+        are_plain.then_some(Self { len: inner.extent, have_gaps })
+    }
+
+    fn repay_a_loop_each(self, size: usize) -> bool {
+        self.len >= LINE / size * if self.have_gaps { 1 } else { 2 }
+    }
+
+    fn repay_a_call_each(self) -> bool {
+        self.len >= if self.have_gaps { 192 } else { 768 }
+    }
+}
+
 /// For one basic stage with long runs, in the layouts that [`strided`] is for. It cannot pass the caches by.
-fn strided_kernel(x: &View, stages: &[Stage], z: &View, loops: &[Loop], may_bypass: bool) -> Option<strided::Kernel> {
+fn strided_kernel(
+    x: &View,
+    stages: &[Stage],
+    z: &View,
+    loops: &[Loop],
+    may_bypass: bool,
+    rows: Option<Rows>,
+) -> Option<strided::Kernel> {
     let ([stage], [.., inner]) = (stages, loops) else { return None };
     let (basic, size, y) = (stage.mapper.basic?, x.dtype.size(), stage.operand.map_or(x, |y| &y.view));
     let has_gaps = |view: &View| view.step(inner.axis).unsigned_abs() > size;
@@ -130,7 +169,8 @@ fn strided_kernel(x: &View, stages: &[Stage], z: &View, loops: &[Loop], may_bypa
         !transposed(view) || (gathers && is_float && spread && transposed_rows * inner.extent <= 512)
     };
     let by_lane = (has_gaps(z) || gathers) && !basic.may_branch();
-    let suits = inner.extent >= 16 && (by_lane || by_row) && reads_well(x) && reads_well(y);
+    let suits = rows.is_some_and(|rows| rows.repay_a_loop_each(size))
+        || (inner.extent >= 16 && (by_lane || by_row) && reads_well(x) && reads_well(y));
     let is_plain = stage.operand.is_none_or(|y| y.cast.is_none());
     strided::kernel(stage.mapper.input).filter(|_| suits && is_plain)
 }

@@ -56,6 +56,7 @@ impl<'a> Map<'a> {
             unsafe {
                 match self.layout.route {
                     Route::Strided(kernel) => self.run_strided(kernel, &window),
+                    Route::Rows => self.run_rows(tiles.value(), &window),
                     Route::Gaps => self.run_with_gaps(tiles.value(), &window),
                     _ if !self.chain.stages.is_empty() => self.run_stages(tiles, &window),
                     _ if window.start_of(&self.x) == window.start_of(&self.z) => {}
@@ -80,6 +81,19 @@ impl<'a> Map<'a> {
         unsafe {
             let value = tiles.load(&self.x, window);
             tiles.apply_into(&self.chain, window, value, &self.z, uncached);
+        }
+    }
+
+    unsafe fn run_rows(&self, tile: Address, window: &Window) {
+        let (stage, y) = (&self.chain.stages[0], self.chain.walk(0).unwrap_or(&self.x));
+        let ([x, y, z], [rows, len, ..]) = ([&self.x, y, &self.z].map(|walk| window.locate(walk)), window.counts);
+        // SAFETY: passed on from the caller. The operand needs no cast, and a tile holds a chunk.
+        unsafe {
+            let scalar = stage.operand.filter(|y| y.view.len == 1).map(|y| y.repeat(y.view.data, tile, tile));
+            for row in 0..rows {
+                let start = |patch: &Patch| patch.start.step(row, patch.strides[0]);
+                stage.run(Input::run(start(&x)), scalar.unwrap_or(Input::run(start(&y))), start(&z), len);
+            }
         }
     }
 
