@@ -138,6 +138,21 @@ unsafe fn fold_side_by_side(reducer: &Reducer, block: &Block, states: States) {
     }
 }
 
+/// Merges the states of `lanes`, whose positions are `step` apart, into the first.
+///
+/// # Safety
+/// They are in a whole tile.
+pub unsafe fn merge_lanes(reducer: &Reducer, states: States, mut lanes: usize, step: usize) {
+    let from = |lane: usize| states.skip(lane * reducer.lane_size);
+    while lanes > 1 {
+        // A merge spoils the lanes after its last, so an odd one out goes first.
+        let count = if lanes % 2 == 1 { 1 } else { lanes / 2 };
+        lanes -= count;
+        // SAFETY: passed on from the caller.
+        unsafe { (reducer.merge)(from(lanes - count), from(lanes), count, count * step) };
+    }
+}
+
 /// # Safety
 /// Both have room for `lanes` states, and do not overlap.
 pub unsafe fn copy_states(reducer: &Reducer, from: States, to: States, lanes: usize) {

@@ -211,13 +211,19 @@ impl<'a> Walk<'a> {
 pub struct Patch {
     pub start: Address,
     pub strides: [isize; 4],
-    counts: [usize; 4],
-    size: usize,
+    pub counts: [usize; 4],
+    pub size: usize,
     /// As [`copy::strided`] takes it.
     next: isize,
 }
 
 impl Patch {
+    /// The first two slots, at an index of the third.
+    #[inline]
+    pub fn plane(&self, index: usize) -> Self {
+        Self { start: self.start.step(index, self.strides[2]), counts: [self.counts[0], self.counts[1], 1, 1], ..*self }
+    }
+
     /// The same box, packed at `start`.
     #[inline]
     pub fn packed_at(&self, start: Address) -> Self {

@@ -116,8 +116,17 @@ pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Addr
             _ => merged.push(axis),
         }
     }
-    let mut take = |wanted: &dyn Fn(&Axis) -> bool| merged.iter().rposition(wanted).map(|index| merged.remove(index));
-    let size = width as isize;
+    let (plane, outer, inner) = choose_plane(&mut merged, width as isize, next);
+    // SAFETY: the planes together are the box.
+    for_each_plane(&merged, from, to, &|from, to| unsafe { plane.copy(width, outer, inner, from, to) });
+}
+
+/// Takes out the two axes that are best copied together, as the outer and the inner one.
+#[inline(always)]
+fn choose_plane(axes: &mut ArrayVec<Axis, { MAX_RANK + 2 }>, size: isize, next: isize) -> (Plane, Axis, Axis) {
+    /// Smaller planes cost more to start than to copy one element at a time.
+    const LEAST_LEN: usize = 80;
+    let mut take = |wanted: &dyn Fn(&Axis) -> bool| axes.iter().rposition(wanted).map(|index| axes.remove(index));
     let (plane, inner) = if let Some(row) = take(&|axis| axis.from == size && axis.to == size) {
         (Plane::Rows { next }, row)
     } else if let Some(row) = take(&|axis| axis.to == size) {
@@ -128,8 +137,14 @@ pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Addr
     let across = (plane == Plane::Elements && inner.to == size).then(|| take(&|axis| axis.from == size)).flatten();
     let plane = if across.is_some() { Plane::Transpose { is_far: next != 0 } } else { plane };
     let outer = across.or_else(|| take(&|axis| axis.count >= 8)).or_else(|| take(&|_| true)).unwrap_or(UNIT);
-    // SAFETY: the planes together are the box.
-    for_each_plane(&merged, from, to, &|from, to| unsafe { plane.copy(width, outer, inner, from, to) });
+    let is_small = !matches!(plane, Plane::Rows { .. } | Plane::Fill) && outer.count * inner.count < LEAST_LEN;
+    if !(is_small && axes.iter().any(|axis| axis.count >= 2 * outer.count.min(inner.count))) {
+        return (plane, outer, inner);
+    }
+    axes.extend([outer, inner]);
+    axes.sort_unstable_by_key(|axis| axis.count);
+    let [inner, outer] = [(); 2].map(|()| axes.pop().unwrap_or(UNIT));
+    (Plane::Elements, outer, inner)
 }
 
 /// [`strided`] for a plane whose `columns` are contiguous in the source, and whose `rows` are in the destination.

@@ -144,6 +144,22 @@ fn every_op_on_large_arrays_at_every_thread_count() {
     });
 }
 
+/// Its rows are folded into one, whose lanes are then merged.
+#[test]
+fn every_op_over_a_block_of_a_wider_matrix() {
+    cases_of(pairs(ops(&FAMILIES), [Bool, F16, F32, F64, I32]), 2, |r, &(op, dtype)| {
+        let (rows, width) = (r.pick(&[70, 257, 300]), r.range(64..=130));
+        let pitch = width + r.below(3);
+        let (shape, strides) = ([2, rows, width], [rows * pitch, pitch, 1].map(|stride| stride as i64));
+        let values = input_for(r, op, dtype, &shape, rows * width).values();
+        let x = Array::strided(dtype, &shape, &strides, Fence::After).holding(values);
+        let (x, z_dtype) = (x.permuted(&r.pick(&[[0, 1, 2], [0, 2, 1]])), op.result(r, dtype));
+        let params = op.params(r, dtype, z_dtype);
+        let reduce = Reduce { op, params: params.as_ref(), corrected: true };
+        reduce.check(&x, &reduce.run(&x, &[1, 2], z_dtype), &[1, 2]);
+    });
+}
+
 #[test]
 fn a_search_that_ends_early_finds_the_first() {
     let searches = [("IndexMax", 1), ("IndexMin", 0), ("FirstIndex", 1)];

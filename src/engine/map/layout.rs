@@ -9,6 +9,8 @@ use crate::kernels::{bypass, cast, strided};
 
 /// Bytes in a window when nothing passes through a tile.
 const UNTILED_BYTES: usize = 32 << 10;
+/// The fewest elements that repay the start of a plane.
+const LEAST_PLANE: usize = 128;
 /// Transposing goes through larger tiles, which give the other arrays longer runs.
 pub const TRANSPOSING_TILE: usize = 20 << 10;
 /// Costlier stages hide the reading of z behind their arithmetic, so they gain nothing by avoiding it.
@@ -74,27 +76,31 @@ impl<'a> Layout<'a> {
         let size = chain::widest(stages).max(x.dtype.size());
         let bytes = |tile: usize| if is_one_kernel || stages.is_empty() { UNTILED_BYTES } else { tile };
         let rows = if may_bypass { None } else { Rows::of(x, stages, z, loops) };
-        let (route, slots) = if let Some(kernel) = strided_kernel(x, stages, z, loops, may_bypass, rows) {
-            (Route::Strided(kernel), cut_rows(loops, UNTILED_BYTES / size))
-        } else if rows.is_some_and(Rows::repay_a_call_each) {
-            (Route::Rows, cut_rows(loops, UNTILED_BYTES / size))
-        } else if let Some(index) = transposed {
-            // Whole rows are worth narrower slices of each line if they spare another input its copy, or give memory
-            // longer runs of z.
-            let (is_far, inner) = (inputs().any(nest::is_far), loops[loops.len() - 1].extent);
-            let has_rows = inputs().any(|view| view.len > 1 && transposed_loop(view, loops).is_none());
-            let fits = |width: &usize| inner <= bytes(TRANSPOSING_TILE) / width;
-            let width = match !stages.is_empty() && (has_rows || is_far || size < 4) {
-                true => [LINE, LINE / 2, LINE / 4].into_iter().find(fits).unwrap_or(LINE),
-                false => 2 * LINE,
+        // Some routes take a window plane by plane.
+        let has_planes =
+            !matches!(loops, [.., _, outer, inner] if outer.extent.saturating_mul(inner.extent) < LEAST_PLANE);
+        let (route, slots) =
+            if let Some(kernel) = strided_kernel(x, stages, z, loops, may_bypass, rows).filter(|_| has_planes) {
+                (Route::Strided(kernel), cut_planes(loops, UNTILED_BYTES / size))
+            } else if has_planes && rows.is_some_and(Rows::repay_a_call_each) {
+                (Route::Rows, cut_planes(loops, UNTILED_BYTES / size))
+            } else if let Some(index) = transposed {
+                // Whole rows are worth narrower slices of each line if they spare another input its copy, or give memory
+                // longer runs of z.
+                let (is_far, inner) = (inputs().any(nest::is_far), loops[loops.len() - 1].extent);
+                let has_rows = inputs().any(|view| view.len > 1 && transposed_loop(view, loops).is_none());
+                let fits = |width: &usize| inner <= bytes(TRANSPOSING_TILE) / width;
+                let width = match !stages.is_empty() && (has_rows || is_far || size < 4) {
+                    true => [LINE, LINE / 2, LINE / 4].into_iter().find(fits).unwrap_or(LINE),
+                    false => 2 * LINE,
+                };
+                let slots = cut(loops, bytes(TRANSPOSING_TILE) / size, Some((index, width / size)));
+                (Route::Transposing, if is_far { move_innermost(loops, index, slots) } else { slots })
+            } else if !may_bypass && has_planes && shares_small_gaps(x, stages, loops) {
+                (Route::Gaps, cut_planes(loops, TILE / 2 / z.dtype.size()))
+            } else {
+                (Route::Tiles, cut(loops, bytes(TILE) / size, None))
             };
-            let slots = cut(loops, bytes(TRANSPOSING_TILE) / size, Some((index, width / size)));
-            (Route::Transposing, if is_far { move_innermost(loops, index, slots) } else { slots })
-        } else if !may_bypass && shares_small_gaps(x, stages, loops) {
-            (Route::Gaps, cut_rows(loops, TILE / 2 / z.dtype.size()))
-        } else {
-            (Route::Tiles, cut(loops, bytes(TILE) / size, None))
-        };
         let bypasses = may_bypass && !stages.is_empty() && !matches!(route, Route::Strided(_));
         Ok(Self { loops, slots, stages, route, bypasses })
     }
@@ -211,12 +217,11 @@ fn move_innermost(loops: &mut [Loop], index: usize, slots: Slots) -> Slots {
     })
 }
 
-/// A window of `room` elements whose first two slots are its rows and their elements. There is a loop.
-fn cut_rows(loops: &mut [Loop], room: usize) -> Slots {
-    let inner = loops.len() - 1;
-    let (outer, len) = (inner.checked_sub(1).unwrap_or(NO_LOOP), loops[inner].cut(room));
-    if let Some(rows) = loops.get_mut(outer) {
-        rows.cut(room / len);
+/// A window of `room` elements whose slots are the rows of a plane, their elements, and its planes.
+fn cut_planes(loops: &mut [Loop], mut room: usize) -> Slots {
+    let [inner, rows, planes] = [1, 2, 3].map(|depth| loops.len().checked_sub(depth).unwrap_or(NO_LOOP));
+    for each in loops.iter_mut().rev().take(3) {
+        room /= each.cut(room);
     }
-    [outer, inner, NO_LOOP, NO_LOOP]
+    [rows, inner, planes, NO_LOOP]
 }

@@ -1,18 +1,18 @@
 //! Element-wise passes.
 
 mod layout;
+mod planes;
 
 use arrayvec::ArrayVec;
 
 use self::layout::{Layout, MAX_BYPASSING_COST, Route, TRANSPOSING_TILE};
 use super::chain::{self, Chain, Stage, TILE, Tiles};
-use super::nest::{self, Patch, Walk, Window};
+use super::nest::{self, Walk, Window};
 use super::pool::{self, Claims};
 use crate::array::{Address, Arena, View};
 use crate::error::Result;
 use crate::kernels::bypass::{self, Run, Uncached};
 use crate::kernels::map::Input;
-use crate::kernels::strided;
 
 const OPERAND_TILES: usize = 4;
 /// The stack has room for no more.
@@ -55,9 +55,7 @@ impl<'a> Map<'a> {
             // window falls to one thread.
             unsafe {
                 match self.layout.route {
-                    Route::Strided(kernel) => self.run_strided(kernel, &window),
-                    Route::Rows => self.run_rows(tiles.value(), &window),
-                    Route::Gaps => self.run_with_gaps(tiles.value(), &window),
+                    Route::Strided(_) | Route::Rows | Route::Gaps => self.run_planes(tiles.value(), &window),
                     _ if !self.chain.stages.is_empty() => self.run_stages(tiles, &window),
                     _ if window.start_of(&self.x) == window.start_of(&self.z) => {}
                     _ => window.locate(&self.x).copy_to(&window.locate(&self.z)),
@@ -84,42 +82,21 @@ impl<'a> Map<'a> {
         }
     }
 
-    unsafe fn run_rows(&self, tile: Address, window: &Window) {
+    /// For the routes of one stage, whose operand needs no cast.
+    unsafe fn run_planes(&self, tile: Address, window: &Window) {
         let (stage, y) = (&self.chain.stages[0], self.chain.walk(0).unwrap_or(&self.x));
-        let ([x, y, z], [rows, len, ..]) = ([&self.x, y, &self.z].map(|walk| window.locate(walk)), window.counts);
-        // SAFETY: passed on from the caller. The operand needs no cast, and a tile holds a chunk.
-        unsafe {
-            let scalar = stage.operand.filter(|y| y.view.len == 1).map(|y| y.repeat(y.view.data, tile, tile));
-            for row in 0..rows {
-                let start = |patch: &Patch| patch.start.step(row, patch.strides[0]);
-                stage.run(Input::run(start(&x)), scalar.unwrap_or(Input::run(start(&y))), start(&z), len);
+        let patches = [&self.x, y, &self.z].map(|walk| window.locate(walk));
+        for index in 0..window.counts[2] {
+            let planes = patches.map(|patch| patch.plane(index));
+            // SAFETY: passed on from the caller.
+            unsafe {
+                match self.layout.route {
+                    Route::Strided(kernel) => planes::run_strided(kernel, stage, &planes),
+                    Route::Rows => planes::run_rows(stage, &planes, tile),
+                    _ => planes::run_with_gaps(stage, &planes, tile),
+                }
             }
         }
-    }
-
-    unsafe fn run_with_gaps(&self, tile: Address, window: &Window) {
-        let (x, y) = (window.locate(&self.x), window.start_of(self.chain.walk(0).expect("the stage has an operand")));
-        let (z, [rows, len, ..]) = (window.locate(&self.z), window.counts);
-        let (mut results, steps) = (z.packed_at(tile), x.strides.map(|stride| stride >> self.x.size.ilog2()));
-        results.strides = steps.map(|step| step * self.z.size as isize);
-        let span = (rows - 1) * steps[0] as usize + (len - 1) * steps[1] as usize + 1;
-        // SAFETY: passed on from the caller. The gaps lie within the spans of x and y, and at most double the window.
-        unsafe {
-            self.chain.stages[0].run(Input::run(x.start), Input::run(y), tile, span);
-            results.copy_to(&z);
-        }
-    }
-
-    unsafe fn run_strided(&self, kernel: strided::Kernel, window: &Window) {
-        let (stage, y) = (&self.chain.stages[0], self.chain.walk(0).unwrap_or(&self.x));
-        let walks = if stage.reversed { [y, &self.x, &self.z] } else { [&self.x, y, &self.z] };
-        let planes = walks.map(|walk| {
-            let Patch { start, strides: [pitch, step, ..], .. } = window.locate(walk);
-            strided::Plane { start, pitch, step }
-        });
-        let basic = stage.mapper.basic.expect("only basic stages are strided");
-        // SAFETY: passed on from the caller.
-        unsafe { kernel(basic, planes, [window.counts[0], window.counts[1]]) }
     }
 }
 

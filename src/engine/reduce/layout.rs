@@ -8,6 +8,7 @@ use crate::engine::block::{self, MAX_ROWS};
 use crate::engine::chain::{self, Stage, TILE};
 use crate::engine::nest::{self, Loop, NO_LOOP, Slots};
 use crate::error::Result;
+use crate::kernels::line::LINE;
 
 /// Bytes in a block that is read in place. Only the overhead for each block depends on it.
 const DIRECT_BYTES: usize = 64 << 10;
@@ -18,13 +19,25 @@ const SMALL_BYTES: usize = 1 << 10;
 /// Wide rows are streamed this many at a time: enough to repay a merge, few enough for the prefetcher to follow.
 const STREAMS: usize = 16;
 
+/// Which way the vectors of a block lie.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    /// Along the tightest loop, which is reduced. The slots are (kept, kept, reduced, reduced).
+    Along,
+    /// Across the tightest loop, which is kept. The slots are (kept, reduced, reduced, kept).
+    Across,
+    /// Across the tightest loop, whose lanes are then merged. The slots are as for `Along`, with one output in each block.
+    Sheet {
+        /// From the position of each lane to that of the next.
+        lane_step: usize,
+    },
+}
+
 pub struct Layout<'a> {
     /// The kept loops, then the reduced ones.
     pub loops: &'a [Loop],
     pub kept: usize,
-    /// Whether the tightest loop is reduced. The slots are then (kept, kept, reduced, reduced), and otherwise
-    /// (kept, reduced, reduced, kept).
-    pub along: bool,
+    pub direction: Direction,
     pub slots: Slots,
     /// From each row of a block to the next.
     pub position_step: usize,
@@ -36,7 +49,11 @@ impl<'a> Layout<'a> {
     /// The slots that make up the groups, rows and lanes of a block.
     #[inline(always)]
     pub fn roles(&self) -> [Range<usize>; 3] {
-        if self.along { [0..2, 2..4, 4..4] } else { [0..1, 1..3, 3..4] }
+        match self.direction {
+            Direction::Along => [0..2, 2..4, 4..4],
+            Direction::Across => [0..1, 1..3, 3..4],
+            Direction::Sheet { .. } => [0..2, 2..3, 3..4],
+        }
     }
 
     pub fn new(x: &View, before: &[Stage], reduction: &Reduction, z: &View, arena: &'a Arena) -> Result<Self> {
@@ -68,6 +85,30 @@ impl<'a> Layout<'a> {
         let tightest = |range: Range<usize>| [1, 2].map(|depth| range.clone().nth_back(depth - 1).unwrap_or(NO_LOOP));
         let ([mut k0, mut k1], [r0, mut r1]) = (tightest(0..kept), tightest(kept..loops.len()));
         let size = chain::widest(before).max(reducer.input.size());
+        let has_operands =
+            reduction.y.is_some() || chain::operands(before).chain(chain::operands(after)).any(|y| y.len > 1);
+        let tile = if has_operands || loops.iter().any(|each| x.step(each.axis) == 0) { TILE } else { LARGE_TILE };
+        let is_direct = |tightest: &Loop| {
+            folded().all(|view| {
+                view.step(tightest.axis) == reducer.input.size() as isize && !is_short_and_repeated(view, x)
+            }) && before.is_empty()
+                && reduction.y.is_none_or(|y| y.cast.is_none())
+        };
+        // Runs that do not follow each other, in memory or in position, would each need a block or a copy.
+        if let [.., rows, lanes] = loops[kept..] {
+            let is_sheet = is_direct(&lanes)
+                && (k0 == NO_LOOP || weight(rows.axis) < weight(loops[k0].axis))
+                && (LINE / reducer.lane_size..=block::capacity(reducer)).contains(&lanes.extent)
+                && rows.extent >= STREAMS / 2
+                && rows.extent.saturating_mul(lanes.extent * size) >= 4 * SMALL_BYTES;
+            if is_sheet {
+                loops[r0].cut(lanes.extent);
+                loops[r1].cut((DIRECT_BYTES / size / lanes.extent).clamp(STREAMS, MAX_ROWS));
+                let (direction, position_step) =
+                    (Direction::Sheet { lane_step: lanes.position_step }, rows.position_step);
+                return Ok(Self { loops, kept, direction, slots: [k1, k0, r1, r0], position_step, tile });
+            }
+        }
         if r1 != NO_LOOP && !in_order(&loops[r1], &loops[r0]) {
             // A block's rows must have evenly spaced positions, so it takes just one of these loops.
             if loops[r0].extent < loops[r1].extent.min(SMALL_BYTES / 4 / size) {
@@ -77,13 +118,7 @@ impl<'a> Layout<'a> {
         }
         let weight_of = |index: usize| loops.get(index).map(|each| weight(each.axis));
         let along = k0 == NO_LOOP || weight_of(r0).is_some_and(|reduced| Some(reduced) <= weight_of(k0));
-        let contiguous = loops
-            .get(if along { r0 } else { k0 })
-            .is_some_and(|each| folded().all(|view| view.step(each.axis) == reducer.input.size() as isize));
-        let direct = contiguous
-            && !folded().any(|view| is_short_and_repeated(view, x))
-            && before.is_empty()
-            && reduction.y.is_none_or(|y| y.cast.is_none());
+        let direct = loops.get(if along { r0 } else { k0 }).is_some_and(is_direct);
         let packed_rows =
             direct && !along && r0 != NO_LOOP && folded().all(|view| nest::walks_evenly(view, &loops[r0], &loops[k0]));
         let outputs = block::capacity(reducer).min(TILE / chain::widest(after).max(reducer.output.size()));
@@ -91,9 +126,6 @@ impl<'a> Layout<'a> {
         let extent = |index: usize| loops.get(index).map_or(1, |each| each.extent);
         let core = extent(k0).min(outputs).saturating_mul(extent(r0)).saturating_mul(size);
         let direct = direct && (core >= SMALL_BYTES || (r1 == NO_LOOP && (k1 == NO_LOOP || !along)));
-        let has_operands =
-            reduction.y.is_some() || chain::operands(before).chain(chain::operands(after)).any(|y| y.len > 1);
-        let tile = if has_operands || loops.iter().any(|each| x.step(each.axis) == 0) { TILE } else { LARGE_TILE };
         let room = if direct { DIRECT_BYTES } else { tile } / size;
         let mut cut = |index: usize, room: usize| loops.get_mut(index).map_or(1, |each| each.cut(room));
         let (lanes, rows);
@@ -121,8 +153,16 @@ impl<'a> Layout<'a> {
             loops.swap(k0, k1);
             (k0, k1) = (k1, k0);
         }
-        let slots = if along { [k1, k0, r1, r0] } else { [k1, r1, r0, k0] };
-        Ok(Self { position_step: loops.get(r0).map_or(0, |each| each.position_step), loops, kept, along, slots, tile })
+        let (direction, slots) =
+            if along { (Direction::Along, [k1, k0, r1, r0]) } else { (Direction::Across, [k1, r1, r0, k0]) };
+        Ok(Self {
+            position_step: loops.get(r0).map_or(0, |each| each.position_step),
+            loops,
+            kept,
+            direction,
+            slots,
+            tile,
+        })
     }
 }
 

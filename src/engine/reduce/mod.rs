@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use arrayvec::ArrayVec;
 
-use self::layout::{LARGE_TILE, Layout};
+use self::layout::{Direction, LARGE_TILE, Layout};
 use super::block::{self, Cascade};
 use super::chain::{self, Chain, Operand, Stage, TILE, Tiles};
 use super::nest::{self, Walk, Window};
@@ -211,6 +211,9 @@ impl Worker<'_, '_> {
                 let (block, x) = (self.load_block(), &self.pass.x.walk);
                 let is_far = x.is_far && block.x.start == self.inputs.start_of(x);
                 block::fold(reduction.reducer, &block, self.cascade.fresh(), is_far);
+                if let Direction::Sheet { lane_step } = layout.direction {
+                    block::merge_lanes(reduction.reducer, self.cascade.fresh(), block.lanes, lane_step);
+                }
                 let latest = self.cascade.push(lanes);
                 if index < last && test.is_some_and(|test| test(latest, lanes, &reduction.params)) {
                     return Some((self.cascade.total(), true));
@@ -254,7 +257,8 @@ impl Worker<'_, '_> {
         let in_place = |operand: &Folded| {
             let ([groups, rows, lanes], end, patch) = (layout.roles(), operand.end?, window.locate(&operand.walk));
             let (group, row) = (patch.stride_of(groups, 0)?, patch.stride_of(rows, size as isize)?);
-            let contiguous = if layout.along { row } else { patch.stride_of(lanes, size as isize)? };
+            let contiguous =
+                if layout.direction == Direction::Along { row } else { patch.stride_of(lanes, size as isize)? };
             (contiguous == size as isize).then_some(Source { start: patch.start, end, group, row })
         };
         // SAFETY: the nest was planned for these operands, with blocks that fit a tile unless all are read in place.
