@@ -85,6 +85,13 @@ pub fn walks_evenly(view: &View, outer: &Loop, inner: &Loop) -> bool {
     view.step(outer.axis) == view.step(inner.axis).wrapping_mul(inner.extent as isize)
 }
 
+/// The loop along which a view is tightest, if the innermost loop jumps further in it.
+pub fn transposed_loop(view: &View, loops: &[Loop]) -> Option<usize> {
+    let step = |index: usize| view.step(loops[index].axis).unsigned_abs();
+    let inner = loops.len().checked_sub(1)?;
+    (0..inner).filter(|&index| (1..step(inner)).contains(&step(index))).min_by_key(|&index| step(index))
+}
+
 pub fn window_count(loops: &[Loop]) -> usize {
     loops.iter().map(|each| each.windows).product()
 }

@@ -126,13 +126,15 @@ pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Addr
 fn choose_plane(axes: &mut ArrayVec<Axis, { MAX_RANK + 2 }>, size: isize, next: isize) -> (Plane, Axis, Axis) {
     /// Smaller planes cost more to start than to copy one element at a time.
     const LEAST_LEN: usize = 80;
+    let tightest = axes.iter().map(|axis| axis.to.unsigned_abs()).min();
     let mut take = |wanted: &dyn Fn(&Axis) -> bool| axes.iter().rposition(wanted).map(|index| axes.remove(index));
     let (plane, inner) = if let Some(row) = take(&|axis| axis.from == size && axis.to == size) {
         (Plane::Rows { next }, row)
     } else if let Some(row) = take(&|axis| axis.to == size) {
         (if row.from == 0 { Plane::Fill } else { Plane::Elements }, row)
     } else {
-        (Plane::Elements, take(&|axis| axis.from == size).or_else(|| take(&|_| true)).unwrap_or(UNIT))
+        // Scattered writes cost more than scattered reads.
+        (Plane::Elements, take(&|axis| Some(axis.to.unsigned_abs()) == tightest).unwrap_or(UNIT))
     };
     let across = (plane == Plane::Elements && inner.to == size).then(|| take(&|axis| axis.from == size)).flatten();
     let plane = if across.is_some() { Plane::Transpose { is_far: next != 0 } } else { plane };

@@ -278,7 +278,8 @@ fn blocks_of_wider_matrices() {
         };
         let [x, y] = &[(); 2].map(|()| block(r, dtype).holding(std::iter::repeat_with(|| operand(r, op, dtype))));
         let (row, scalar, z_dtype) = (y.view(0, &[width], &[1]), y.view(0, &[], &[]), op.result(r, dtype));
-        let (y, apart) = (r.pick(&[y, &row, &scalar]), block(r, z_dtype));
+        let column = y.view(0, &[shape[0], 1], &[3, 1]);
+        let (y, apart) = (r.pick(&[y, &row, &column, &scalar]), block(r, z_dtype));
         let z = if z_dtype == dtype && r.one_in(3) { x } else { &apart };
         let params = op.params(r, dtype, z_dtype);
         let call = Binary { op, x, y, z, params: params.as_ref() };

@@ -1,10 +1,11 @@
 //! Element-wise passes.
 
+mod direct;
 mod layout;
-mod planes;
 
 use arrayvec::ArrayVec;
 
+use self::direct::Direct;
 use self::layout::{Layout, MAX_BYPASSING_COST, Route, TRANSPOSING_TILE};
 use super::chain::{self, Chain, Stage, TILE, Tiles};
 use super::nest::{self, Walk, Window};
@@ -55,7 +56,7 @@ impl<'a> Map<'a> {
             // window falls to one thread.
             unsafe {
                 match self.layout.route {
-                    Route::Strided(_) | Route::Rows | Route::Gaps => self.run_planes(tiles.value(), &window),
+                    Route::Direct(direct) => self.run_direct(direct, tiles.value(), &window),
                     _ if !self.chain.stages.is_empty() => self.run_stages(tiles, &window),
                     _ if window.start_of(&self.x) == window.start_of(&self.z) => {}
                     _ => window.locate(&self.x).copy_to(&window.locate(&self.z)),
@@ -82,20 +83,12 @@ impl<'a> Map<'a> {
         }
     }
 
-    /// For the routes of one stage, whose operand needs no cast.
-    unsafe fn run_planes(&self, tile: Address, window: &Window) {
+    unsafe fn run_direct(&self, direct: Direct, tile: Address, window: &Window) {
         let (stage, y) = (&self.chain.stages[0], self.chain.walk(0).unwrap_or(&self.x));
         let patches = [&self.x, y, &self.z].map(|walk| window.locate(walk));
         for index in 0..window.counts[2] {
-            let planes = patches.map(|patch| patch.plane(index));
             // SAFETY: passed on from the caller.
-            unsafe {
-                match self.layout.route {
-                    Route::Strided(kernel) => planes::run_strided(kernel, stage, &planes),
-                    Route::Rows => planes::run_rows(stage, &planes, tile),
-                    _ => planes::run_with_gaps(stage, &planes, tile),
-                }
-            }
+            unsafe { direct.run(stage, &patches.map(|patch| patch.plane(index)), tile) };
         }
     }
 }

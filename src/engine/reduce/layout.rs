@@ -57,70 +57,35 @@ impl<'a> Layout<'a> {
     }
 
     pub fn new(x: &View, before: &[Stage], reduction: &Reduction, z: &View, arena: &'a Arena) -> Result<Self> {
-        let Reduction { reducer, axes, after, .. } = *reduction;
-        let folded = || std::iter::once(x).chain(reduction.y.map(|y| &y.view));
-        let all = || folded().chain(chain::operands(before)).chain(chain::operands(after)).chain([z]);
-        // An axis that repeats its elements is the worst to vectorise, so it goes outermost.
-        let weight = |axis| {
-            folded().fold(0usize, |sum, view| sum.saturating_add(view.step(axis).unsigned_abs())).wrapping_sub(1)
-        };
-        let even = |outer: &Loop, inner: &Loop| all().all(|view| nest::walks_evenly(view, outer, inner));
-        let in_order = |outer: &Loop, inner: &Loop| !reducer.ordered || outer.continues(inner);
-        let mut loops = arena.list(x.rank())?;
-        nest::push_loops(&mut loops, x.extents, axes.complement(x.rank()), weight, even);
-        let kept = loops.len();
-        if reduction.count > 0 {
-            nest::push_loops(&mut loops, x.extents, axes, weight, |outer, inner| {
-                even(outer, inner) && in_order(outer, inner)
-            });
-        }
-        let mut loops = loops.into_slice();
-        while reduction.ignores_repeats
-            && loops.get(kept).is_some_and(|each| all().all(|view| view.step(each.axis) == 0))
-        {
-            loops[..=kept].rotate_right(1);
-            loops = &mut loops[1..];
-        }
-
+        let (Reduction { reducer, after, .. }, operands) = (*reduction, Operands { x, before, reduction });
+        let (loops, kept) = operands.loops(z, arena)?;
         let tightest = |range: Range<usize>| [1, 2].map(|depth| range.clone().nth_back(depth - 1).unwrap_or(NO_LOOP));
         let ([mut k0, mut k1], [r0, mut r1]) = (tightest(0..kept), tightest(kept..loops.len()));
         let size = chain::widest(before).max(reducer.input.size());
         let has_operands =
             reduction.y.is_some() || chain::operands(before).chain(chain::operands(after)).any(|y| y.len > 1);
         let tile = if has_operands || loops.iter().any(|each| x.step(each.axis) == 0) { TILE } else { LARGE_TILE };
-        let is_direct = |tightest: &Loop| {
-            folded().all(|view| {
-                view.step(tightest.axis) == reducer.input.size() as isize && !is_short_and_repeated(view, x)
-            }) && before.is_empty()
-                && reduction.y.is_none_or(|y| y.cast.is_none())
-        };
-        // Runs that do not follow each other, in memory or in position, would each need a block or a copy.
-        if let [.., rows, lanes] = loops[kept..] {
-            let is_sheet = is_direct(&lanes)
-                && (k0 == NO_LOOP || weight(rows.axis) < weight(loops[k0].axis))
-                && (LINE / reducer.lane_size..=block::capacity(reducer)).contains(&lanes.extent)
-                && rows.extent >= STREAMS / 2
-                && rows.extent.saturating_mul(lanes.extent * size) >= 4 * SMALL_BYTES;
-            if is_sheet {
-                loops[r0].cut(lanes.extent);
-                loops[r1].cut((DIRECT_BYTES / size / lanes.extent).clamp(STREAMS, MAX_ROWS));
-                let (direction, position_step) =
-                    (Direction::Sheet { lane_step: lanes.position_step }, rows.position_step);
-                return Ok(Self { loops, kept, direction, slots: [k1, k0, r1, r0], position_step, tile });
-            }
+        if operands.make_sheets(loops, kept) {
+            let lanes = loops[r0].cut(usize::MAX);
+            loops[r1].cut((DIRECT_BYTES / size / lanes).clamp(STREAMS, MAX_ROWS));
+            let (direction, position_step) =
+                (Direction::Sheet { lane_step: loops[r0].position_step }, loops[r1].position_step);
+            return Ok(Self { loops, kept, direction, slots: [k1, k0, r1, r0], position_step, tile });
         }
-        if r1 != NO_LOOP && !in_order(&loops[r1], &loops[r0]) {
+        if r1 != NO_LOOP && !operands.are_in_order(&loops[r1], &loops[r0]) {
             // A block's rows must have evenly spaced positions, so it takes just one of these loops.
             if loops[r0].extent < loops[r1].extent.min(SMALL_BYTES / 4 / size) {
                 loops.swap(r0, r1);
             }
             r1 = NO_LOOP;
         }
-        let weight_of = |index: usize| loops.get(index).map(|each| weight(each.axis));
+        let weight_of = |index: usize| loops.get(index).map(|each| operands.weight(each.axis));
         let along = k0 == NO_LOOP || weight_of(r0).is_some_and(|reduced| Some(reduced) <= weight_of(k0));
-        let direct = loops.get(if along { r0 } else { k0 }).is_some_and(is_direct);
-        let packed_rows =
-            direct && !along && r0 != NO_LOOP && folded().all(|view| nest::walks_evenly(view, &loops[r0], &loops[k0]));
+        let direct = loops.get(if along { r0 } else { k0 }).is_some_and(|tightest| operands.are_direct(tightest));
+        let packed_rows = direct
+            && !along
+            && r0 != NO_LOOP
+            && operands.folded().all(|view| nest::walks_evenly(view, &loops[r0], &loops[k0]));
         let outputs = block::capacity(reducer).min(TILE / chain::widest(after).max(reducer.output.size()));
 
         let extent = |index: usize| loops.get(index).map_or(1, |each| each.extent);
@@ -155,14 +120,82 @@ impl<'a> Layout<'a> {
         }
         let (direction, slots) =
             if along { (Direction::Along, [k1, k0, r1, r0]) } else { (Direction::Across, [k1, r1, r0, k0]) };
-        Ok(Self {
-            position_step: loops.get(r0).map_or(0, |each| each.position_step),
-            loops,
-            kept,
-            direction,
-            slots,
-            tile,
-        })
+        let position_step = loops.get(r0).map_or(0, |each| each.position_step);
+        Ok(Self { loops, kept, direction, slots, position_step, tile })
+    }
+}
+
+/// What a reduction reads.
+struct Operands<'a> {
+    x: &'a View<'a>,
+    before: &'a [Stage<'a>],
+    reduction: &'a Reduction<'a>,
+}
+
+impl<'a> Operands<'a> {
+    fn folded(&self) -> impl Iterator<Item = &'a View<'a>> {
+        std::iter::once(self.x).chain(self.reduction.y.map(|y| &y.view))
+    }
+
+    /// Heavier axes go further out. One that repeats its elements is the worst to vectorise, and so the heaviest.
+    fn weight(&self, axis: usize) -> usize {
+        self.folded().fold(0usize, |sum, view| sum.saturating_add(view.step(axis).unsigned_abs())).wrapping_sub(1)
+    }
+
+    /// Whether two reduced loops can be one, as far as positions go.
+    fn are_in_order(&self, outer: &Loop, inner: &Loop) -> bool {
+        !self.reduction.reducer.ordered || outer.continues(inner)
+    }
+
+    /// Whether the fold can read them in place, with its vectors along this loop.
+    fn are_direct(&self, tightest: &Loop) -> bool {
+        let size = self.reduction.reducer.input.size() as isize;
+        self.folded().all(|view| view.step(tightest.axis) == size && !is_short_and_repeated(view, self.x))
+            && self.before.is_empty()
+            && self.reduction.y.is_none_or(|y| y.cast.is_none())
+    }
+
+    /// The kept loops and then the reduced ones, with the number of the former.
+    fn loops<'l>(&self, z: &'a View<'a>, arena: &'l Arena) -> Result<(&'l mut [Loop], usize)> {
+        let (x, Reduction { axes, after, count, ignores_repeats, .. }) = (self.x, *self.reduction);
+        let all = || self.folded().chain(chain::operands(self.before)).chain(chain::operands(after)).chain([z]);
+        let even = |outer: &Loop, inner: &Loop| all().all(|view| nest::walks_evenly(view, outer, inner));
+        let (mut loops, weight) = (arena.list(x.rank())?, |axis| self.weight(axis));
+        nest::push_loops(&mut loops, x.extents, axes.complement(x.rank()), weight, even);
+        let kept = loops.len();
+        if count > 0 {
+            nest::push_loops(&mut loops, x.extents, axes, weight, |outer, inner| {
+                even(outer, inner) && self.are_in_order(outer, inner)
+            });
+        }
+        let mut loops = loops.into_slice();
+        while ignores_repeats && loops.get(kept).is_some_and(|each| all().all(|view| view.step(each.axis) == 0)) {
+            loops[..=kept].rotate_right(1);
+            loops = &mut loops[1..];
+        }
+        // A block has two kept loops at most, and must not be tiny.
+        if let [outer @ .., second, first] = &mut loops[..kept]
+            && first.extent.saturating_mul(second.extent) < 16
+            && let Some(longest) = outer.iter_mut().max_by_key(|each| each.extent)
+            && longest.extent / 4 > second.extent
+        {
+            std::mem::swap(longest, second);
+        }
+        Ok((loops, kept))
+    }
+
+    /// Whether to fold them as a [`Direction::Sheet`]. Reduced runs that do not follow each other, in memory or in
+    /// position, would otherwise each need a block or a copy.
+    fn make_sheets(&self, loops: &[Loop], kept: usize) -> bool {
+        let (kept, [.., rows, lanes]) = loops.split_at(kept) else { return false };
+        let reducer = self.reduction.reducer;
+        let row_bytes = lanes.extent.saturating_mul(reducer.input.size());
+        // Other outputs' rows may lie in between, if all are cached, and short for their number.
+        let are_adjacent = kept.last().is_none_or(|tightest| self.weight(rows.axis) < self.weight(tightest.axis));
+        (LINE / reducer.lane_size..=block::capacity(reducer)).contains(&lanes.extent)
+            && rows.extent >= (STREAMS / 2).max(4 * SMALL_BYTES / row_bytes)
+            && (are_adjacent || (!nest::is_far(self.x) && rows.extent >= row_bytes / 8))
+            && self.are_direct(lanes)
     }
 }
 
