@@ -27,6 +27,8 @@ const MAGNITUDE: u32 = 8;
 /// |v| against infinity.
 const CLASS: u32 = 12;
 
+/// None wants both `LESS` and `GREATER`, once those that take `UNORDERED` are inverted. Nothing is above infinity, so
+/// the modes for NaN can take `GREATER` to that end.
 const MODES: [u16; 16] = [
     (LESS | EQUAL) << DISTANCE,
     GREATER << DISTANCE,
@@ -37,7 +39,7 @@ const MODES: [u16; 16] = [
     LESS << MAGNITUDE,
     GREATER << MAGNITUDE,
     EQUAL << CLASS,
-    UNORDERED << CLASS,
+    (GREATER | UNORDERED) << CLASS,
     EQUAL << VALUE,
     (LESS | GREATER | UNORDERED) << VALUE,
     (GREATER | EQUAL) << MAGNITUDE,
@@ -74,29 +76,40 @@ impl Condition {
         (self.0 | self.0 >> DISTANCE | self.0 >> MAGNITUDE | self.0 >> CLASS) & 15
     }
 
+    /// Every comparison with NaN fails, so a condition that takes NaN is tested as the inverse of one that does not.
+    #[inline(always)]
+    fn is_inverted(self) -> bool {
+        self.outcomes() & UNORDERED != 0
+    }
+
+    /// Whether that test wants an outcome.
+    #[inline(always)]
+    fn wants(self, outcome: u16) -> bool {
+        (self.outcomes() & outcome != 0) != self.is_inverted()
+    }
+
+    #[inline(always)]
+    fn passes<C: PartialOrd + Copy>(self, left: C, right: C) -> bool {
+        let (low, high) = if self.wants(GREATER) { (right, left) } else { (left, right) };
+        let differ = (low < high) & (self.wants(LESS) | self.wants(GREATER));
+        (differ | ((left == right) & self.wants(EQUAL))) != self.is_inverted()
+    }
+
     #[inline(always)]
     pub fn holds<M: Mode, T: Number>(self, v: Num<M, T>, c: Num<M, T>, eps: Num<M, T>) -> bool {
-        let (asks, outcomes) = (|pair| self.asks(pair), self.outcomes());
-        let left = if asks(DISTANCE) { v.distance(c) } else { v.magnitude() };
-        let right = if asks(DISTANCE) { eps } else { c };
-        let bound = if asks(CLASS) { T::UNBOUNDED } else { right.magnitude() };
-        // No integer is infinite, and every magnitude is above a negative bound.
-        let always_less = asks(CLASS) & !T::DTYPE.is_float();
-        let always_greater = !asks(CLASS) & (right < 0.0) & left.partial_cmp(&left).is_some();
-        let forced = always_less | always_greater;
-        let (less, equal, greater) = match asks(VALUE) {
-            true => (v < c, v == c, v > c),
-            false => (
-                always_less | (!forced & (left < bound)),
-                !forced & (left == bound),
-                always_greater | (!forced & (left > bound)),
-            ),
-        };
-        let wanted = |outcome: u16| outcomes & outcome != 0;
-        (less & wanted(LESS))
-            | (equal & wanted(EQUAL))
-            | (greater & wanted(GREATER))
-            | (!(less | equal | greater) & wanted(UNORDERED))
+        let (origin, right) = if self.asks(DISTANCE) { (c, eps) } else { (0.0.into(), c) };
+        if self.asks(VALUE) {
+            self.passes(v, c)
+        } else if T::DTYPE.is_float() {
+            self.passes((v - origin).abs(), if self.asks(CLASS) { f64::INFINITY.into() } else { right })
+        } else if self.asks(CLASS) {
+            // No integer is infinite.
+            self.passes(0, 1)
+        } else if right < 0.0 {
+            self.passes(1, 0)
+        } else {
+            self.passes(v.distance(origin), right.magnitude())
+        }
     }
 
     /// The [`Span`] of the values that pass, in lanes of 32 or 64 bits.
@@ -109,25 +122,22 @@ impl Condition {
         }
     }
 
-    /// The least and the greatest left side that pass, and whether it is all others that do.
-    fn range<B: Copy + Neg<Output = B>>(self, [eps, c]: [B; 2], infinity: B, next: impl Fn(B) -> B) -> ([B; 2], bool) {
-        // NaN lies in no range, so only an inverted one can take it in.
-        let inverted = self.outcomes() & UNORDERED != 0;
-        let wanted = |outcome: u16| (self.outcomes() & outcome != 0) != inverted;
+    /// The least and the greatest left side that pass the test.
+    fn range<B: Copy + Neg<Output = B>>(self, [eps, c]: [B; 2], infinity: B, next: impl Fn(B) -> B) -> [B; 2] {
         let right = if self.asks(DISTANCE) { eps } else { c };
         let bound = if self.asks(CLASS) { infinity } else { right };
-        let least = |is_open: bool, bound: B| match (is_open, wanted(EQUAL)) {
+        let least = |is_open: bool, bound: B| match (is_open, self.wants(EQUAL)) {
             (true, _) => -infinity,
             (false, true) => bound,
             (false, false) => next(bound),
         };
-        ([least(wanted(LESS), bound), -least(wanted(GREATER), -bound)], inverted)
+        [least(self.wants(LESS), bound), -least(self.wants(GREATER), -bound)]
     }
 
     fn real_span<T: Real>(self, params: &Params, next_up: fn(T) -> T) -> Params {
         let (eps, c) = (params.get::<T>(0), params.get(1));
         let next = |bound: T| if bound == T::HIGHEST { T::nan() } else { next_up(bound) };
-        let (range, inverted) = self.range([eps, c], T::HIGHEST, next);
+        let (range, inverted) = (self.range([eps, c], T::HIGHEST, next), self.is_inverted());
         let origin = if self.asks(DISTANCE) { c } else { T::zero() };
         Span { origin, drops_sign: !self.asks(VALUE), range, inverted }.params()
     }
@@ -136,7 +146,7 @@ impl Condition {
         const INFINITY: i128 = 1 << 80;
         let ([eps, c], [min, max]) =
             ([0, 1].map(|slot| params.get::<T>(slot).into()), [T::LOWEST, T::HIGHEST].map(T::into));
-        let ([low, high], inverted) = self.range([eps, c], INFINITY, |bound| bound + 1);
+        let ([low, high], inverted) = (self.range([eps, c], INFINITY, |bound| bound + 1), self.is_inverted());
         let centre = if self.asks(DISTANCE) { c } else { 0 };
         // A signed distance may not fit a lane, so its range becomes one of values.
         let (origin, [low, high], inverted) = match low {
