@@ -4,14 +4,12 @@ use super::chain::{TILE, Tile};
 use crate::array::Address;
 use crate::kernels::copy::{self, Axis};
 use crate::kernels::fold::{Block, Reducer, Source, States};
-use crate::kernels::line::LINE;
+use crate::kernels::line::{HALF, LINE};
 
 /// Bytes of a block that stay in L1 for a second pass.
 pub const CACHED_BYTES: usize = 16 << 10;
 /// The most rows that are folded at once, which bounds the additions that one accumulator takes.
 pub const MAX_ROWS: usize = 256;
-/// Runs shorter than this are transposed, as combining lanes would cost more than the run.
-const SHORT_RUN_BYTES: usize = 80;
 /// Packed rows that are narrower than half of this are folded side by side.
 const WIDE_ROW_BYTES: usize = 1024;
 
@@ -66,9 +64,7 @@ pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States, is_far: boo
     // SAFETY: passed on from the caller.
     unsafe {
         if packed && block.lanes == 1 {
-            // A fold with more planes combines lanes more often.
-            let short = || block.rows * reducer.lane_size < SHORT_RUN_BYTES * reducer.planes.min(3);
-            if uniform && block.groups * reducer.planes > 8 && block.rows > 0 && short() {
+            if uniform && block.groups * reducer.planes > 8 && block.rows > 0 && repays_transposing(reducer, block) {
                 fold_transposed(reducer, block, states, is_far);
             } else {
                 (reducer.along)(block, states);
@@ -86,13 +82,23 @@ pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States, is_far: boo
     }
 }
 
+/// Whether runs are so short that combining the lanes of each would cost more than transposing them.
+#[inline(always)]
+fn repays_transposing(reducer: &Reducer, block: &Block) -> bool {
+    // Lanes are combined for each plane and in each pass, but a second operand must be transposed too.
+    let (planes, is_paired) = (reducer.planes.min(3), block.y.start != Address::NULL);
+    let limit = if is_paired { planes * LINE - HALF } else { (planes + reducer.passes) * LINE };
+    // Elements that widen are transposed at one size, and folded at another.
+    block.rows * (reducer.input.size() + reducer.lane_size) / 2 < limit
+}
+
 /// Turns many short runs into a few wide rows, with one run in each lane.
 #[inline(never)]
 unsafe fn fold_transposed(reducer: &Reducer, block: &Block, states: States, is_far: bool) {
     let mut tile = Tile::EMPTY;
     let (tile, size, paired) = (Tile::address(&mut tile), reducer.input.size(), block.y.start != Address::NULL);
     let room = if paired { TILE / 2 } else { TILE };
-    let pitch = room / block.rows / (LINE / 2) * (LINE / 2);
+    let pitch = room / block.rows / HALF * HALF;
     let mut first = 0;
     while first < block.groups {
         let lanes = (pitch >> size.trailing_zeros()).min(block.groups - first);
