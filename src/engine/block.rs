@@ -110,13 +110,9 @@ unsafe fn fold_transposed(reducer: &Reducer, block: &Block, states: States, is_f
             Source { start: to, end: tile + TILE + LINE, group: 0, row: pitch as isize }
         };
         let (x, y) = (transpose(block.x, tile), if paired { transpose(block.y, tile + room) } else { Source::NONE });
+        let tiled = Block { x, y, groups: 1, lanes, ahead: 0, ..*block };
         // SAFETY: the tile now holds the block, and the states are those of its groups.
-        unsafe {
-            (reducer.across)(
-                &Block { x, y, groups: 1, lanes, ahead: 0, ..*block },
-                states.skip(first * reducer.lane_size),
-            )
-        };
+        unsafe { (reducer.across)(&tiled, states.skip(first * reducer.lane_size)) };
         first += lanes;
     }
 }

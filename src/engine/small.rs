@@ -132,7 +132,8 @@ impl<'a> SmallReduce<'a> {
     }
 }
 
-/// Runs a reduction that is one kernel and has no extra parameters, on a split of x. y is given if the op pairs elements.
+/// Runs a reduction that is one kernel and has no extra parameters, on a split of x.
+/// y is given if the op pairs elements.
 #[inline(always)]
 pub fn reduce(
     entry: Entry,

@@ -18,6 +18,7 @@ pub mod sort;
 pub mod strided;
 mod transpose;
 pub mod truth;
+pub mod widening;
 
 pub use math::{TAME_EXP, TAME_SIGMOID};
 pub use params::Params;

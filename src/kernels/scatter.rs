@@ -61,9 +61,12 @@ pub unsafe fn deal(ids: &[i32], rows: Address, size: usize, cursors: &mut [Addre
     let vectors = matches!(size, 4 | 8) && cursors.len() * size <= 24 && can_compress() && roomy();
     // SAFETY: passed on from the caller.
     dispatch!(|simd| unsafe {
-        let done = if vectors { ids.len() / 16 * 16 } else { 0 };
-        for (id, cursor) in cursors.iter_mut().enumerate().filter(|_| vectors) {
-            *cursor = compress(simd, &ids[..done], id as i32, rows, size, *cursor);
+        let mut done = 0;
+        if vectors {
+            done = ids.len() / 16 * 16;
+            for (id, cursor) in cursors.iter_mut().enumerate() {
+                *cursor = compress(simd, &ids[..done], id as i32, rows, size, *cursor);
+            }
         }
         let (ids, rows) = (&ids[done..], rows + done * size);
         with_mover!(size, |mover| match cursors {

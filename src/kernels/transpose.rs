@@ -8,8 +8,10 @@ use super::line::{LINE, Lane};
 use super::simd::{Level, dispatch, prefetch, prefetch_for_later};
 use crate::array::Address;
 
-/// Each step along the columns returns to the same lines, so wide rows are taken in bands that stay cached.
+/// Each step along the columns returns to the same lines, so rows are taken in bands that stay cached.
 const BAND: usize = 64;
+/// The greatest pitch of rows that are read as one stream. A band has more of those that are narrower still.
+const NARROW: usize = 4 * LINE;
 /// How far ahead narrow rows are prefetched.
 const AHEAD: usize = 8 << 10;
 
@@ -100,8 +102,8 @@ unsafe fn squares<S: Level, T: Lane, const N: usize>(
         _ => 0,
     };
     let covered = if covered < 2 * N { 0 } else { covered };
-    let is_narrow = (0..=4 * LINE as isize).contains(&rows.from);
-    let band = if is_narrow { covered.max(1) } else { BAND };
+    let is_narrow = (0..=NARROW as isize).contains(&rows.from);
+    let band = if is_narrow { (BAND * NARROW) >> (rows.from as usize).next_power_of_two().ilog2() } else { BAND };
     // Narrow rows are read in a burst, too short for the hardware to get ahead. So each pair of squares asks for an
     // equal share of what follows.
     let (mut later, share) =

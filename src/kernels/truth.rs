@@ -15,8 +15,8 @@ unsafe fn look_up(chunks: &Chunks) {
             #[inline(always)]
             |slot: usize| Line::splat(simd, params.get::<u32>(0).to_ne_bytes()[slot]),
         );
-        // Given a constant 1, the compiler would compare and blend.
         let (always, with_y, with_x, with_both) = (splat(0), splat(1), splat(2), splat(3));
+        // Given a constant, the compiler would compare and blend.
         let one = always.like(params.get(1));
         let load = std::convert::identity(
             #[inline(always)]

@@ -6,19 +6,16 @@ use half::{bf16, f16};
 
 use super::Kernels::{self, Reduce};
 use super::condition::Condition;
-use super::folds::{
-    self, Abs, Cosine, Difference, Distance, Ends, Extreme, First, Jaccard, Last, Magnitude, Norm, Plain,
-};
-use super::folds::{
-    Position, Product, Share, Span, Square, SquaredDistance, Tally, Times, Total, UpTo, Value, Variance, finish,
-};
+use super::folds::{self, Abs, Cosine, Difference, Distance, Ends, Extreme, First, Jaccard, Last, Magnitude};
+use super::folds::{Norm, Plain, Position, Product, Share, Span, Square, SquaredDistance, Tally, Times, Total};
+use super::folds::{UpTo, Value, Variance, finish};
 use super::formula::{quotients, reals, tests};
 use super::{Extra, Recipe, Request, binary, predicates, table, unary};
 use crate::array::{Bool, DType, by_dtype};
 use crate::kernels::Params;
 use crate::kernels::basic::Basic;
 use crate::kernels::fold::{Finish, Monoid, Reducer};
-use crate::kernels::line::Whole;
+use crate::kernels::widening::Whole;
 
 /// The reducer of a fold and a finish for `$dtype`, which must be among the listed types.
 macro_rules! reducer {
@@ -29,7 +26,7 @@ macro_rules! reducer {
 
 pub(super) use reducer;
 
-/// The same for a request that may be for reals, where half floats and narrow integers are widened as they are loaded.
+/// The same for a request for floats, or for any `other` types. Half floats and narrow integers widen as they load.
 macro_rules! widening {
     ($Fold:ty, $Finish:ty, $request:expr $(, $other:ty)*) => {
         match $request.widens_integers() {

@@ -26,7 +26,7 @@ pub enum Direction {
     Along,
     /// Across the tightest loop, which is kept. The slots are (kept, reduced, reduced, kept).
     Across,
-    /// Across the tightest loop, whose lanes are then merged. The slots are as for `Along`, with one output in each block.
+    /// Across the tightest loop, whose lanes are then merged. The slots are as for `Along`, with one output.
     Sheet {
         /// From the position of each lane to that of the next.
         lane_step: usize,

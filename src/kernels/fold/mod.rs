@@ -7,6 +7,7 @@
 mod across;
 mod along;
 mod cursor;
+mod deciding;
 pub mod listed;
 pub mod reach;
 
@@ -223,7 +224,7 @@ impl Reducer {
 
     /// For a fold of bools that the first `SOUGHT` one decides, or else the first of all.
     pub fn deciding<F: Fold<i32, N>, G: Finish<i32, N>, const N: usize, const SOUGHT: bool>() -> &'static Self {
-        const { &Self { along: along::deciding::<F, N, SOUGHT>, ..*Self::of::<F, G, Bool, N>() } }
+        const { &Self { along: deciding::deciding::<F, N, SOUGHT>, ..*Self::of::<F, G, Bool, N>() } }
     }
 }
 
