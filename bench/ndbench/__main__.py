@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from . import groups, report
-from .groups import sweep
+from .groups import sweep, views
 from .install import CACHE, ROOT, Settings, build_library, cpu_field
 from .measure import Bench, Plan
 from .results import Result, Saved
@@ -21,7 +21,8 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="bench/run",
         description="Times ndexec beside its peers and a streaming loop. "
-        f"Groups: {', '.join(groups.CASES)}; and sweep, which runs only if the filter names it.",
+        f"Groups: {', '.join(groups.CASES)}. Those of sweep and views run only if the filter "
+        "names them.",
     )
     add = parser.add_argument
     add("filter", nargs="?", default="", help="a regular expression, searched for in row names")
@@ -61,6 +62,8 @@ def choose_rows(options: argparse.Namespace, library: Path) -> list[Row]:
     rows = groups.rows(options.seed, options.full)
     if "sweep" in options.filter.pattern:
         rows += sweep.rows(library)
+    if "views" in options.filter.pattern:
+        rows += views.rows(options.seed)
     rows = [r for r in rows if options.filter.search(r.name) and options.size in (None, r.size)]
     if options.sample is not None and options.sample < len(rows):
         drawn = random.Random(options.seed).sample(range(len(rows)), max(0, options.sample))
