@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from ..rows import Arrays, axes_name, kept_shape
 from ..task import Task
@@ -16,7 +17,7 @@ class Reduce:
     axes: tuple[int, ...] | None = None
     layout: str = "c"
 
-    peers = ("pytorch", "tensorflow", "numpy", "nd4j")
+    peers: ClassVar[tuple[str, ...]] = ("pytorch", "tensorflow", "numpy", "nd4j")
 
     @property
     def name(self) -> str:

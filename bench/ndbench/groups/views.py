@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..rows import BYTES, Arrays, Row, axes_name, kept_shape
+from ..rows import BYTES, Arrays, Row, kept_shape
 from ..task import Array, Task
+from .reduce import Reduce
 
 CASES = 400
 EXTENTS = ("2-5", "2-5", "6-16", "17-50", "51-200")
@@ -27,10 +28,8 @@ def view(arrays: Arrays, shape: tuple[int, ...], dtype: str, layout: str) -> Arr
     elif layout == "permuted":
         rng.shuffle(order)
     extents, cuts = [shape[axis] for axis in order], [slice(None)] * len(shape)
-    axis, factor = (
-        -1 if rng.random() < 0.5 else arrays.draw(f"0-{len(shape) - 1}"),
-        arrays.draw("2-3"),
-    )
+    axis = -1 if rng.random() < 0.5 else arrays.draw(f"0-{len(shape) - 1}")
+    factor = arrays.draw("2-3")
     if layout in ("trimmed", "block", "stepped"):
         cuts[axis] = slice(None, None, factor) if layout == "stepped" else slice(extents[axis])
         extents[axis] = extents[axis] + factor if layout == "trimmed" else extents[axis] * factor
@@ -63,19 +62,8 @@ class MapViews:
         return Task("map", self.op, inputs, [z])
 
 
-@dataclass(frozen=True)
-class ReduceView:
-    op: str
-    dtype: str
-    shape: str
-    layout: str
-    axes: tuple[int, ...]
-
-    peers = ("pytorch", "numpy")
-
-    @property
-    def name(self) -> str:
-        return f"{self.op}/{self.dtype}/{self.shape}/{self.layout}/{axes_name(self.axes)}"
+class ReduceView(Reduce):
+    peers = MapViews.peers
 
     def task(self, arrays: Arrays) -> Task:
         x = view(arrays, arrays.shape(self.shape, self.dtype), self.dtype, self.layout)
@@ -92,7 +80,7 @@ def _case(rng: random.Random) -> MapViews | ReduceView:
         return MapViews(*rng.choice(MAPS), dtype, shape, tuple(rng.choices(LAYOUTS, k=3)))
     op = rng.choice(REDUCTIONS)
     axes = rng.sample(range(len(extents)), 1 if op == "argmax" else rng.randint(1, len(extents)))
-    return ReduceView(op, dtype, shape, rng.choice(LAYOUTS), tuple(sorted(axes)))
+    return ReduceView(op, dtype, shape, tuple(sorted(axes)), rng.choice(LAYOUTS))
 
 
 def rows(seed: int) -> list[Row]:
