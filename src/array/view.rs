@@ -59,6 +59,18 @@ impl<'a> View<'a> {
         Ok(Self { shape, data: arena.bytes(shape.high as usize)? })
     }
 
+    /// An uninitialised array like this one, without gaps, whose axes lie in the order of a model of the same rank.
+    /// Those that the model repeats along go outermost.
+    pub fn temporary_in_order_of(&self, model: &Shape, arena: &'a Arena) -> Result<Self> {
+        let tightness = |axis: usize| (model.strides[axis].unsigned_abs().wrapping_sub(1), axis);
+        let strides = arena.slice(self.rank(), |axis| {
+            let inner = (0..self.rank()).filter(|&other| tightness(other) < tightness(axis));
+            inner.map(|other| self.extents[other] as isize).product()
+        })?;
+        let shape = Shape::new(self.name, self.dtype, self.extents, strides)?;
+        Ok(Self { shape, data: arena.bytes(shape.high as usize)? })
+    }
+
     /// A rank-1 view of values that are only read.
     pub fn of_slice<T: super::Element>(name: &'static str, values: &'a [T], arena: &'a Arena) -> Result<Self> {
         Ok(Self {

@@ -13,6 +13,9 @@ pub const MAX_ROWS: usize = 256;
 /// Packed rows that are narrower than half of this are folded side by side.
 const WIDE_ROW_BYTES: usize = 1024;
 
+/// Runs of this many lines take so long that combining the lanes of each hardly counts.
+const SHORT_LINES: usize = 16;
+
 /// States in a tile.
 #[inline(always)]
 pub fn states_in(tile: Address, reducer: &Reducer) -> States {
@@ -43,7 +46,10 @@ pub fn prefetch_distance(reducer: &Reducer, x: &Source, rows: usize, is_far: boo
     // From memory, a shorter distance gets in the way of the hardware's own prefetching.
     let least = if is_far { 8 << 10 } else { 2 << 10 };
     if x.row == reducer.input.size() as isize {
-        return least;
+        // Short runs with gaps ask for the same place in a later run.
+        let run = x.row * rows as isize;
+        let has_gaps = (1..least).contains(&run) && x.group >= run + LINE as isize;
+        return if has_gaps { x.group.wrapping_mul(least / run + 1) } else { least };
     }
     // Across rows, hardware follows only a few wide ones that are swept several lines abreast. Other blocks ask for the
     // next block, unless that is in a cache already and would only be evicted from L1 again.
@@ -64,7 +70,11 @@ pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States, is_far: boo
     // SAFETY: passed on from the caller.
     unsafe {
         if packed && block.lanes == 1 {
-            if uniform && block.groups * reducer.planes > 8 && block.rows > 0 && repays_transposing(reducer, block) {
+            let are_many = uniform && block.groups * reducer.planes > 8 && block.rows > 0;
+            let lines = (block.rows * reducer.lane_size) / LINE;
+            if let Some(short) = reducer.short.filter(|_| are_many && (1..SHORT_LINES).contains(&lines)) {
+                short(block, states);
+            } else if are_many && repays_transposing(reducer, block) {
                 fold_transposed(reducer, block, states, is_far);
             } else {
                 (reducer.along)(block, states);

@@ -79,6 +79,12 @@ pub fn push_loops(
     loops.push(outer);
 }
 
+/// Whether a view's elements follow each other along a loop.
+#[inline]
+pub fn is_contiguous(view: &View, along: &Loop) -> bool {
+    view.step(along.axis) == view.dtype.size() as isize
+}
+
 /// Whether a view walks two loops as one.
 #[inline]
 pub fn walks_evenly(view: &View, outer: &Loop, inner: &Loop) -> bool {
@@ -172,7 +178,7 @@ pub struct Walk<'a> {
     data: Address,
     /// In bytes, for each loop and for each slot.
     steps: &'a [isize],
-    strides: [isize; 4],
+    pub strides: [isize; 4],
     pub size: usize,
     /// Whether its elements are one run in every window.
     pub packed: bool,

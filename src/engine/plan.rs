@@ -2,7 +2,7 @@
 
 use super::compile::{Compiler, Program, Step};
 use super::map::Map;
-use super::reduce::Reduce;
+use super::reduce::{self, Reduce};
 use super::small::{SmallMap, SmallReduce};
 use crate::array::{Address, Arena, Axes, Dense, View};
 use crate::error::Result;
@@ -75,15 +75,23 @@ impl<'a> Program<'a> {
         } else {
             z.spread(x.extents, kept, arena)?
         };
-        if let Some(z) = target.filter(|z| self.inputs().all(|input| !input.overlaps(z) || in_place(input, z))) {
-            take(self.nest(z, arena)?);
-            return Ok(());
-        }
-        // z overlaps an input, or no strides can give it the result's shape.
-        let staged = View::temporary(z.name, z.dtype, z.extents, arena)?;
-        let compute =
-            self.nest(staged.spread(x.extents, kept, arena)?.expect("a dense array takes any shape"), arena)?;
-        let deliver = Pass::Map(arena.keep(Map::new(staged, &[], z, arena)?)?);
+        let is_apart = |z: &View| self.inputs().all(|input| !input.overlaps(z) || in_place(input, z));
+        let (staged, result, z) = match (target, &self.reduction) {
+            (Some(z), Some(reduction)) if reduce::is_hindered_by(&z, &x, reduction, arena)? => {
+                let staged = z.temporary_in_order_of(&x, arena)?;
+                (staged, staged, z)
+            }
+            (Some(z), _) if is_apart(&z) => {
+                take(self.nest(z, arena)?);
+                return Ok(());
+            }
+            // z overlaps an input, or no strides can give it the result's shape.
+            _ => {
+                let staged = View::temporary(z.name, z.dtype, z.extents, arena)?;
+                (staged, staged.spread(x.extents, kept, arena)?.expect("a dense array takes any shape"), z)
+            }
+        };
+        let (compute, deliver) = (self.nest(result, arena)?, Pass::Map(arena.keep(Map::new(staged, &[], z, arena)?)?));
         [compute, deliver].into_iter().for_each(take);
         Ok(())
     }

@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::line::{LINE, Lane, Line};
+use super::permute;
 use super::simd::{Level, dispatch, one_at_a_time, prefetch};
 use super::transpose::transpose;
 use crate::array::{Address, MAX_RANK};
@@ -15,10 +16,15 @@ pub struct Axis {
     pub to: isize,
 }
 
+impl Axis {
+    pub(super) const UNIT: Self = Self { count: 1, from: 0, to: 0 };
+}
+
+/// Those of a box, outermost first.
+pub(super) type Axes = ArrayVec<Axis, { MAX_RANK + 2 }>;
+
 /// How far ahead a source with gaps is prefetched. It is packed in bursts, too short for the hardware to get ahead.
 const AHEAD: usize = 4 << 10;
-
-const UNIT: Axis = Axis { count: 1, from: 0, to: 0 };
 
 /// # Safety
 /// As `std::ptr::copy_nonoverlapping`.
@@ -105,7 +111,7 @@ pub(crate) use with_mover;
 /// The source's whole span can be read. The destination's elements can be written, and overlap neither each other
 /// nor the source.
 pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Address, to: Address, next: isize) {
-    let mut merged = ArrayVec::<Axis, { MAX_RANK + 2 }>::new();
+    let mut merged = Axes::new();
     for axis in axes.filter(|axis| axis.count != 1) {
         let count = axis.count as isize;
         match merged.last_mut() {
@@ -116,6 +122,10 @@ pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Addr
             _ => merged.push(axis),
         }
     }
+    // SAFETY: passed on from the caller.
+    if permute::may_suit(width, &merged) && unsafe { permute::copy(width, merged.clone(), from, to) }.is_some() {
+        return;
+    }
     let (plane, outer, inner) = choose_plane(&mut merged, width as isize, next);
     // SAFETY: the planes together are the box.
     for_each_plane(&merged, from, to, &|from, to| unsafe { plane.copy(width, outer, inner, from, to) });
@@ -123,7 +133,7 @@ pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Addr
 
 /// Takes out the two axes that are best copied together, as the outer and the inner one.
 #[inline(always)]
-fn choose_plane(axes: &mut ArrayVec<Axis, { MAX_RANK + 2 }>, size: isize, next: isize) -> (Plane, Axis, Axis) {
+fn choose_plane(axes: &mut Axes, size: isize, next: isize) -> (Plane, Axis, Axis) {
     /// Smaller planes cost more to start than to copy one element at a time.
     const LEAST_LEN: usize = 80;
     let tightest = axes.iter().map(|axis| axis.to.unsigned_abs()).min();
@@ -134,18 +144,18 @@ fn choose_plane(axes: &mut ArrayVec<Axis, { MAX_RANK + 2 }>, size: isize, next: 
         (if row.from == 0 { Plane::Fill } else { Plane::Elements }, row)
     } else {
         // Scattered writes cost more than scattered reads.
-        (Plane::Elements, take(&|axis| Some(axis.to.unsigned_abs()) == tightest).unwrap_or(UNIT))
+        (Plane::Elements, take(&|axis| Some(axis.to.unsigned_abs()) == tightest).unwrap_or(Axis::UNIT))
     };
     let across = (plane == Plane::Elements && inner.to == size).then(|| take(&|axis| axis.from == size)).flatten();
     let plane = if across.is_some() { Plane::Transpose { is_far: next != 0 } } else { plane };
-    let outer = across.or_else(|| take(&|axis| axis.count >= 8)).or_else(|| take(&|_| true)).unwrap_or(UNIT);
+    let outer = across.or_else(|| take(&|axis| axis.count >= 8)).or_else(|| take(&|_| true)).unwrap_or(Axis::UNIT);
     let is_small = !matches!(plane, Plane::Rows { .. } | Plane::Fill) && outer.count * inner.count < LEAST_LEN;
     if !(is_small && axes.iter().any(|axis| axis.count >= 2 * outer.count.min(inner.count))) {
         return (plane, outer, inner);
     }
     axes.extend([outer, inner]);
     axes.sort_unstable_by_key(|axis| axis.count);
-    let [inner, outer] = [(); 2].map(|()| axes.pop().unwrap_or(UNIT));
+    let [inner, outer] = [(); 2].map(|()| axes.pop().unwrap_or(Axis::UNIT));
     (Plane::Elements, outer, inner)
 }
 
@@ -160,7 +170,7 @@ pub unsafe fn transposed(width: usize, columns: Axis, rows: Axis, from: Address,
     unsafe { plane.copy(width, columns, rows, from, to) }
 }
 
-fn for_each_plane(axes: &[Axis], from: Address, to: Address, visit: &impl Fn(Address, Address)) {
+pub(super) fn for_each_plane(axes: &[Axis], from: Address, to: Address, visit: &impl Fn(Address, Address)) {
     let [axis, rest @ ..] = axes else { return visit(from, to) };
     for index in 0..axis.count {
         for_each_plane(rest, from.step(index, axis.from), to.step(index, axis.to), visit);

@@ -198,6 +198,18 @@ impl<S: Simd, T: Lane> Line<S, T> {
         Self::of_bytes(self.0.split().0.combine(self.0.split().0))
     }
 
+    /// The second half, twice.
+    #[inline(always)]
+    pub fn high_half(self) -> Self {
+        Self::of_bytes(self.0.split().1.combine(self.0.split().1))
+    }
+
+    /// The odd lanes of this line, and then those of the next.
+    #[inline(always)]
+    pub fn odds(self, next: Self) -> Self {
+        Self::of(self.vector().unzip_high(next.vector()))
+    }
+
     /// The even lanes of this line, and then those of the next.
     #[inline(always)]
     pub fn evens(self, next: Self) -> Self {
@@ -293,8 +305,7 @@ impl<S: Simd, T: Lane> Line<S, T> {
     #[inline(always)]
     pub fn combine_lanes(self, combine: impl Fn(Self, Self) -> Self) -> Self {
         // Repeating one half lets the compiler compute it once.
-        let (low, high) = self.0.split();
-        let mut all = combine(Self::of_bytes(low.combine(low)), Self::of_bytes(high.combine(high)));
+        let mut all = combine(self.low_half(), self.high_half());
         let (low, high) = all.0.split().0.split();
         all = combine(Self::of_bytes(u8x64::block_splat(low)), Self::of_bytes(u8x64::block_splat(high)));
         all = combine(all, all.rotate_within_blocks::<8>());

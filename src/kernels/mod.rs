@@ -10,6 +10,7 @@ pub mod map;
 mod math;
 pub mod number;
 mod params;
+pub mod permute;
 pub mod scan;
 pub mod scatter;
 pub mod sequence;

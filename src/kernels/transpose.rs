@@ -89,7 +89,7 @@ unsafe fn squares<S: Level, T: Lane, const N: usize>(
                     #[inline(always)]
                     |index| row(index) + column * size,
                 );
-                square_pair::<S, T, N>(simd, N, from, to.step(column, columns.to), columns.to);
+                square_pair::<S, T, N>(simd, N, from, spaced(to.step(column, columns.to), columns.to));
             }
             let rest = Axis { count: columns.count - covered, ..columns };
             return elements::<T>(rest, rows, from + covered * size, to.step(covered, columns.to));
@@ -115,10 +115,7 @@ unsafe fn squares<S: Level, T: Lane, const N: usize>(
             while next_row < end {
                 let row = next_row.min(covered - 2 * N);
                 let (from, to) = (from.step(row, rows.from) + column * size, to.step(column, columns.to) + row * size);
-                let from = std::convert::identity(
-                    #[inline(always)]
-                    |index| from.step(index, rows.from),
-                );
+                let (from, to) = (spaced(from, rows.from), spaced(to, columns.to));
                 if is_far && is_narrow {
                     (0..N).for_each(|part| prefetch(later + part * share));
                     later = later + N * share;
@@ -129,8 +126,8 @@ unsafe fn squares<S: Level, T: Lane, const N: usize>(
                 // SAFETY: both squares lie in the plane's span, and the stored columns belong to the destination.
                 unsafe {
                     match S::TUNED && stored == N {
-                        true => square_pair::<S, T, N>(simd, N, from, to, columns.to),
-                        false => square_pair::<S, T, N>(simd, stored, from, to, columns.to),
+                        true => square_pair::<S, T, N>(simd, N, from, to),
+                        false => square_pair::<S, T, N>(simd, stored, from, to),
                     }
                 }
                 next_row += 2 * N;
@@ -145,14 +142,19 @@ unsafe fn squares<S: Level, T: Lane, const N: usize>(
     }
 }
 
-/// Reads 16 bytes `from` each of `2 * N` rows, and writes their first `stored` columns in order.
 #[inline(always)]
-unsafe fn square_pair<S: Simd, T, const N: usize>(
+fn spaced(first: Address, pitch: isize) -> impl Fn(usize) -> Address {
+    #[inline(always)]
+    move |index| first.step(index, pitch)
+}
+
+/// Reads 16 bytes `from` each of `2 * N` rows, and writes each of their first `stored` columns `to` its place.
+#[inline(always)]
+pub(super) unsafe fn square_pair<S: Simd, T, const N: usize>(
     simd: S,
     stored: usize,
     from: impl Fn(usize) -> Address,
-    to: Address,
-    to_pitch: isize,
+    to: impl Fn(usize) -> Address,
 ) {
     let mut pairs = [u8x32::splat(simd, 0); N];
     for (index, pair) in pairs.iter_mut().enumerate() {
@@ -171,7 +173,7 @@ unsafe fn square_pair<S: Simd, T, const N: usize>(
     for (index, pair) in pairs.iter().enumerate() {
         if index < stored {
             // SAFETY: passed on from the caller.
-            pair.store_array(unsafe { &mut *to.step(index, to_pitch).cast() });
+            pair.store_array(unsafe { &mut *to(index).cast() });
         }
     }
 }

@@ -76,7 +76,7 @@ impl Arrays<'_> {
     /// row keeps them from being one run, tiles need no copies, and it takes rows that are longer by a `factor`.
     fn have_rows(self, least: usize, factor: usize) -> bool {
         let Self { x, y, z, inner, loops: [.., outer, _], .. } = self else { return false };
-        let has_rows = |view: &View| view.step(inner.axis) == view.dtype.size() as isize;
+        let has_rows = |view: &View| nest::is_contiguous(view, inner);
         let needs_copy = |view: &View| view.step(outer.axis) != 0 && !nest::walks_evenly(view, outer, inner);
         let least = if [x, y, z].into_iter().any(needs_copy) { least } else { least * factor };
         inner.extent >= least && has_rows(x) && has_rows(z) && (has_rows(y) || y.step(inner.axis) == 0)

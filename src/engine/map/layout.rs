@@ -1,12 +1,14 @@
 //! How an element-wise pass's axes are ordered and cut into windows, and which way its elements go.
 
+use arrayvec::ArrayVec;
+
 use super::direct::Direct;
 use crate::array::{Arena, Axes, View};
 use crate::engine::chain::{self, Stage, TILE};
 use crate::engine::nest::{self, Loop, NO_LOOP, Slots};
 use crate::error::Result;
 use crate::kernels::line::LINE;
-use crate::kernels::{bypass, cast};
+use crate::kernels::{bypass, cast, permute};
 
 /// Bytes in a window when nothing passes through a tile.
 const UNTILED_BYTES: usize = 32 << 10;
@@ -50,8 +52,7 @@ impl<'a> Layout<'a> {
             |outer, inner| inputs().chain([z]).all(|view| nest::walks_evenly(view, outer, inner)),
         );
         let loops = loops.into_slice();
-        let has_runs =
-            |view: &View| loops.last().is_some_and(|inner| view.step(inner.axis) == view.dtype.size() as isize);
+        let has_runs = |view: &View| loops.last().is_some_and(|inner| nest::is_contiguous(view, inner));
         let streams = loops.len() == 1 && has_runs(x) && has_runs(z);
         let may_bypass = bypass::pays(z.len.saturating_mul(z.dtype.size()))
             && stages.iter().map(|stage| usize::from(stage.mapper.cost)).sum::<usize>() <= MAX_BYPASSING_COST
@@ -69,11 +70,11 @@ impl<'a> Layout<'a> {
 
         let size = chain::widest(stages).max(x.dtype.size());
         let bytes = |tile: usize| if is_one_kernel || stages.is_empty() { UNTILED_BYTES } else { tile };
-        let transposed = inputs().find_map(|view| nest::transposed_loop(view, loops));
         let (route, slots) = if let Some(direct) = Direct::choose(x, stages, z, loops, may_bypass) {
             let room = if let Direct::Gaps = direct { TILE / 2 / z.dtype.size() } else { UNTILED_BYTES / size };
             (Route::Direct(direct), cut_planes(loops, room))
-        } else if let Some(index) = transposed {
+        } else if let Some((view, index)) = inputs().find_map(|view| Some((view, nest::transposed_loop(view, loops)?)))
+        {
             // Whole rows are worth narrower slices of each line if they spare another input its copy, or give memory
             // longer runs of z.
             let (is_far, inner) = (inputs().any(nest::is_far), loops[loops.len() - 1].extent);
@@ -83,28 +84,51 @@ impl<'a> Layout<'a> {
                 true => [LINE, LINE / 2, LINE / 4].into_iter().find(fits).unwrap_or(LINE),
                 false => 2 * LINE,
             };
-            let slots = cut(loops, bytes(TRANSPOSING_TILE) / size, Some((index, width / size)));
+            let slots = cut_transposed(loops, bytes(TRANSPOSING_TILE) / size, view, index, width / size);
             (Route::Transposing, if is_far { move_innermost(loops, index, slots) } else { slots })
         } else {
-            (Route::Tiles, cut(loops, bytes(TILE) / size, None))
+            (Route::Tiles, cut(loops, bytes(TILE) / size, (0..loops.len()).rev(), |_| 1))
         };
         let bypasses = may_bypass && !stages.is_empty() && !matches!(route, Route::Direct(_));
         Ok(Self { loops, slots, stages, route, bypasses })
     }
 }
 
-/// Fills a window of `room` elements from the innermost loops. Any `reserved` loop comes second, and is sure of that
-/// many indices.
-fn cut(loops: &mut [Loop], mut room: usize, reserved: Option<(usize, usize)>) -> Slots {
-    let (mut slots, second) = ([NO_LOOP; 4], reserved.map(|(index, _)| index));
-    let mut others = (0..loops.len()).rev().filter(|&index| Some(index) != second);
-    let reserved = reserved.map_or(1, |(index, count)| loops[index].extent.min(count));
-    for (taken, index) in others.next().into_iter().chain(second).chain(others).take(4).enumerate() {
-        room /= loops[index].cut(if taken == 0 { room / reserved } else { room });
-        slots[taken] = index;
+/// Fills a window of `room` elements from the first loops of an `order`. The loop in each place of that leaves a factor
+/// of the room `reserved`.
+fn cut(
+    loops: &mut [Loop],
+    mut room: usize,
+    order: impl Iterator<Item = usize>,
+    reserved: impl Fn(usize) -> usize,
+) -> Slots {
+    let mut slots = [NO_LOOP; 4];
+    for (place, index) in order.take(slots.len()).enumerate() {
+        room /= loops[index].cut(room / reserved(place));
+        slots[place] = index;
     }
     slots.sort_unstable();
     slots
+}
+
+/// A window with runs of z, and runs of a view that is tightest along loop `across`, which are sure of `width` elements.
+/// Either run takes more loops if its first is short.
+fn cut_transposed(loops: &mut [Loop], room: usize, view: &View, across: usize, width: usize) -> Slots {
+    let size = view.dtype.size();
+    let is_poor = permute::is_poor(size, loops[loops.len() - 1].extent, loops[across].extent);
+    let (mut order, mut run, short) =
+        (ArrayVec::<usize, 4>::new(), 1, if is_poor { permute::short_run(size) } else { 2 });
+    while order.len() < 3 && run < short && across + order.len() + 1 < loops.len() {
+        order.push(loops.len() - 1 - order.len());
+        run = run.saturating_mul(loops[order[order.len() - 1]].extent);
+    }
+    let (of_z, mut run) = (order.len(), loops[across].extent);
+    let goes_on = |index: &usize| nest::walks_evenly(view, &loops[*index], &loops[across]) && !order.contains(index);
+    let second = (0..loops.len()).find(goes_on).filter(|_| run < short && of_z < 3);
+    run = run.saturating_mul(second.map_or(1, |index| loops[index].extent));
+    order.extend([across].into_iter().chain(second));
+    let others = (0..loops.len()).rev().filter(|index| !order.contains(index));
+    cut(loops, room, order.iter().copied().chain(others), |place| if place < of_z { run.min(width) } else { 1 })
 }
 
 /// From memory, each window should go on with the lines of a transposed array that the one before has prefetched.

@@ -24,13 +24,12 @@ const STREAMS: usize = 16;
 pub enum Direction {
     /// Along the tightest loop, which is reduced. The slots are (kept, kept, reduced, reduced).
     Along,
+    /// The same, for operands that are read in place. Each index of the first slot is a block of its own.
+    Planes,
     /// Across the tightest loop, which is kept. The slots are (kept, reduced, reduced, kept).
     Across,
     /// Across the tightest loop, whose lanes are then merged. The slots are as for `Along`, with one output.
-    Sheet {
-        /// From the position of each lane to that of the next.
-        lane_step: usize,
-    },
+    Sheet,
 }
 
 pub struct Layout<'a> {
@@ -51,8 +50,9 @@ impl<'a> Layout<'a> {
     pub fn roles(&self) -> [Range<usize>; 3] {
         match self.direction {
             Direction::Along => [0..2, 2..4, 4..4],
+            Direction::Planes => [1..2, 2..4, 4..4],
             Direction::Across => [0..1, 1..3, 3..4],
-            Direction::Sheet { .. } => [0..2, 2..3, 3..4],
+            Direction::Sheet => [0..2, 2..3, 3..4],
         }
     }
 
@@ -68,9 +68,8 @@ impl<'a> Layout<'a> {
         if operands.make_sheets(loops, kept) {
             let lanes = loops[r0].cut(usize::MAX);
             loops[r1].cut((DIRECT_BYTES / size / lanes).clamp(STREAMS, MAX_ROWS));
-            let (direction, position_step) =
-                (Direction::Sheet { lane_step: loops[r0].position_step }, loops[r1].position_step);
-            return Ok(Self { loops, kept, direction, slots: [k1, k0, r1, r0], position_step, tile });
+            let position_step = loops[r1].position_step;
+            return Ok(Self { loops, kept, direction: Direction::Sheet, slots: [k1, k0, r1, r0], position_step, tile });
         }
         if r1 != NO_LOOP && !operands.are_in_order(&loops[r1], &loops[r0]) {
             // A block's rows must have evenly spaced positions, so it takes just one of these loops.
@@ -108,8 +107,8 @@ impl<'a> Layout<'a> {
         let left = room / (rows * lanes);
         let more_rows = if direct { 1 } else { cut(r1, left) };
         // A group goes alone if it has rows enough to be folded side by side.
-        let is_tall = rows > MAX_ROWS / 2 && rows * lanes * size > 2 * SMALL_BYTES;
-        let more_groups = if (direct && along) || is_tall { 1 } else { left / more_rows };
+        let is_tall = !along && rows > MAX_ROWS / 2 && rows * lanes * size > 2 * SMALL_BYTES;
+        let more_groups = if is_tall { 1 } else { left / more_rows };
         cut(k1, more_groups.min(outputs / lanes));
 
         // If an operand is the same all along the second kept loop, as in all-pairs distances, running that loop
@@ -118,8 +117,11 @@ impl<'a> Layout<'a> {
             loops.swap(k0, k1);
             (k0, k1) = (k1, k0);
         }
-        let (direction, slots) =
-            if along { (Direction::Along, [k1, k0, r1, r0]) } else { (Direction::Across, [k1, r1, r0, k0]) };
+        let (direction, slots) = match (along, direct) {
+            (true, true) => (Direction::Planes, [k1, k0, r1, r0]),
+            (true, false) => (Direction::Along, [k1, k0, r1, r0]),
+            (false, _) => (Direction::Across, [k1, r1, r0, k0]),
+        };
         let position_step = loops.get(r0).map_or(0, |each| each.position_step);
         Ok(Self { loops, kept, direction, slots, position_step, tile })
     }
@@ -149,8 +151,7 @@ impl<'a> Operands<'a> {
 
     /// Whether the fold can read them in place, with its vectors along this loop.
     fn are_direct(&self, tightest: &Loop) -> bool {
-        let size = self.reduction.reducer.input.size() as isize;
-        self.folded().all(|view| view.step(tightest.axis) == size && !is_short_and_repeated(view, self.x))
+        self.folded().all(|view| nest::is_contiguous(view, tightest) && !is_short_and_repeated(view, self.x))
             && self.before.is_empty()
             && self.reduction.y.is_none_or(|y| y.cast.is_none())
     }
@@ -197,6 +198,22 @@ impl<'a> Operands<'a> {
             && (are_adjacent || (!nest::is_far(self.x) && rows.extent >= row_bytes / 8))
             && self.are_direct(lanes)
     }
+}
+
+/// Whether the order of z breaks up a run of results that x holds in one piece, and z is small enough to be copied.
+pub fn is_hindered_by(z: &View, x: &View, reduction: &Reduction, arena: &Arena) -> Result<bool> {
+    let kept = reduction.axes.complement(x.rank());
+    if x.len < 4 * SMALL_BYTES || reduction.count < STREAMS / 2 || kept.count() < 2 {
+        return Ok(false);
+    }
+    let run = |other: &View| -> Result<usize> {
+        let (mut loops, weight) = (arena.list(x.rank())?, |axis| x.step(axis).unsigned_abs().wrapping_sub(1));
+        let even = |outer: &Loop, inner: &Loop| [x, other].iter().all(|view| nest::walks_evenly(view, outer, inner));
+        nest::push_loops(&mut loops, x.extents, kept, weight, even);
+        Ok(loops.into_slice().last().map_or(1, |inner| inner.extent))
+    };
+    let broken = run(z)?;
+    Ok(broken < LINE && run(x)? >= 4 * broken)
 }
 
 /// Whether an operand is better read from a tile, as vectors would keep running over its end.

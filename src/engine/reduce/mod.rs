@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use arrayvec::ArrayVec;
 
+pub use self::layout::is_hindered_by;
 use self::layout::{Direction, LARGE_TILE, Layout};
 use super::block::{self, Cascade};
 use super::chain::{self, Chain, Operand, Stage, TILE, Tiles};
@@ -206,14 +207,9 @@ impl Worker<'_, '_> {
                 return None;
             }
             self.inputs.seek(layout.kept..layout.loops.len(), index);
-            // SAFETY: the layout keeps a panel's states within a tile, and the block was just loaded.
+            // SAFETY: the layout keeps a panel's states within a tile.
             unsafe {
-                let (block, x) = (self.load_block(), &self.pass.x.walk);
-                let is_far = x.is_far && block.x.start == self.inputs.start_of(x);
-                block::fold(reduction.reducer, &block, self.cascade.fresh(), is_far);
-                if let Direction::Sheet { lane_step } = layout.direction {
-                    block::merge_lanes(reduction.reducer, self.cascade.fresh(), block.lanes, lane_step);
-                }
+                self.fold_block();
                 let latest = self.cascade.push(lanes);
                 if index < last && test.is_some_and(|test| test(latest, lanes, &reduction.params)) {
                     return Some((self.cascade.total(), true));
@@ -221,6 +217,28 @@ impl Worker<'_, '_> {
             }
         }
         Some((self.cascade.total(), false))
+    }
+
+    /// Folds the current block into the cascade's fresh states.
+    #[inline]
+    unsafe fn fold_block(&mut self) {
+        let (mut block, mut states) = (self.load_block(), self.cascade.fresh());
+        let Reduce { x, y, layout, reduction: Reduction { reducer, count, .. }, .. } = self.pass;
+        let is_far = x.walk.is_far && block.x.start == self.inputs.start_of(&x.walk);
+        let planes = if layout.direction == Direction::Planes && *count > 0 { self.inputs.counts[0] } else { 1 };
+        // SAFETY: passed on from the caller, and the planes together are the window.
+        unsafe {
+            for _ in 0..planes {
+                block::fold(reducer, &block, states, is_far);
+                block.x.start = block.x.start.offset(x.walk.strides[0]);
+                block.y.start = block.y.start.offset(y.as_ref().map_or(0, |y| y.walk.strides[0]));
+                states = states.skip(block.groups * reducer.lane_size);
+            }
+            if layout.direction == Direction::Sheet {
+                let lane_step = layout.loops[layout.slots[3]].position_step;
+                block::merge_lanes(reducer, self.cascade.fresh(), block.lanes, lane_step);
+            }
+        }
     }
 
     /// Points a block at the arrays themselves where it can, and at tiles where it must.
@@ -257,8 +275,7 @@ impl Worker<'_, '_> {
         let in_place = |operand: &Folded| {
             let ([groups, rows, lanes], end, patch) = (layout.roles(), operand.end?, window.locate(&operand.walk));
             let (group, row) = (patch.stride_of(groups, 0)?, patch.stride_of(rows, size as isize)?);
-            let contiguous =
-                if layout.direction == Direction::Along { row } else { patch.stride_of(lanes, size as isize)? };
+            let contiguous = if lanes.is_empty() { row } else { patch.stride_of(lanes, size as isize)? };
             (contiguous == size as isize).then_some(Source { start: patch.start, end, group, row })
         };
         // SAFETY: the nest was planned for these operands, with blocks that fit a tile unless all are read in place.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::cursor::{Cursor, Lines, Positions, combine};
+use super::single::Single;
 use super::{Block, Fold, Item, Monoid, Run, Source, States};
 use crate::array::Address;
 use crate::kernels::line::{LINE, Lane, Line, Stored};
-use crate::kernels::number::inlined;
 use crate::kernels::simd::{Level, dispatch, prefetch, unrolled};
 
 pub unsafe fn across<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, states: States) {
@@ -21,9 +21,9 @@ unsafe fn columns<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(simd
     for group in 0..block.groups {
         let cursor = Cursor::<_, X>::new(simd, block, group, block.rows_of(group), F::PAIRED);
         let (mut lane, states) = (0, states.skip(group * block.lanes * size_of::<X::Lane>()));
-        while N == 1 && lane + X::Lane::LANES < block.lanes && cursor.len() > 0 {
+        while S::TUNED && N == 1 && lane + X::Lane::LANES < block.lanes && cursor.len() > 0 {
             let (run, to) = (Across { cursor: &cursor, lane }, states.skip(lane * size_of::<X::Lane>()));
-            // Four lines would take all of the baseline's registers.
+            // Four lines would take half of NEON's registers.
             // SAFETY: as below.
             lane += unsafe {
                 if S::LONG && lane + 3 * X::Lane::LANES < block.lanes {
@@ -108,7 +108,7 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
     }
 
     /// Folds `LINES` lines in one pass over the rows, of which there is at least one, and returns the lanes done.
-    /// Only the last line may be partial. This pays where a state is one line, and so merges as cheaply as it folds.
+    /// Only the last line may be partial.
     #[inline(always)]
     unsafe fn abreast<F: Fold<X::Lane, N>, const N: usize, const LINES: usize>(&self, to: States) -> usize {
         let (zero, params, Range { start, end }) =
@@ -116,7 +116,7 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
         let fold = std::convert::identity(
             #[inline(always)]
             |row: [Address; 2], line: usize| {
-                F::fold(&One(self.item_at(row, line, line + 1 < LINES, zero), self.cursor.simd), params)
+                F::fold(&Single { item: self.item_at(row, line, line + 1 < LINES, zero), absent: None }, params)
             },
         );
         // The last line goes first, so that its guard comes before any vector is loaded and would have to be saved.
@@ -137,26 +137,6 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
             unsafe { to.skip(line * LINE).store(*state) };
         }
         LINES * X::Lane::LANES
-    }
-}
-
-/// A run of one element in each lane.
-struct One<S: Level, T: Lane>(Item<S, T>, S);
-
-impl<S: Level, T: Lane> Run<S, T> for One<S, T> {
-    inlined! {
-        fn simd(&self) -> S { self.1 }
-        fn len(&self) -> usize { 1 }
-        fn head(&self) -> Line<S, T> { self.0.x }
-        fn any(&self, comparison: Line<S, T>) -> bool { comparison.any() }
-    }
-
-    #[inline(always)]
-    fn reduce<M: Monoid, U: Lane, const N: usize>(
-        &self,
-        terms: impl Fn(Item<S, T>) -> [Line<S, U>; N],
-    ) -> [Line<S, U>; N] {
-        terms(self.0)
     }
 }
 

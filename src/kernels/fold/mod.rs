@@ -10,6 +10,8 @@ mod cursor;
 mod deciding;
 pub mod listed;
 pub mod reach;
+mod short;
+mod single;
 
 use std::ops::Range;
 
@@ -192,6 +194,8 @@ pub struct Reducer {
     pub passes: usize,
     /// Folds a block of one lane and contiguous rows into one state for each group.
     pub along: unsafe fn(&Block, States),
+    /// The same, and faster for many short groups. They must be a line or longer, and have no bounds.
+    pub short: Option<unsafe fn(&Block, States)>,
     /// Folds a block into `groups * lanes` states.
     pub across: unsafe fn(&Block, States),
     /// `(into, from, lanes, shift)`. Spoils the rest of the last line.
@@ -214,6 +218,7 @@ impl Reducer {
                 ordered: F::ORDERED,
                 passes: F::PASSES,
                 along: along::along::<F, X, N>,
+                short: if N == 1 { Some(short::short::<F, X, N>) } else { None },
                 across: across::across::<F, X, N>,
                 merge: merge::<F, X::Lane, N>,
                 finish: finish::<G, X::Lane, N>,
