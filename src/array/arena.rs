@@ -37,6 +37,12 @@ impl Arena {
         Ok(Address::of(self.next.replace(self.next.get().wrapping_add(words))))
     }
 
+    /// As [`Arena::bytes`], from the start of a cache line.
+    pub fn lines(&self, count: usize) -> Result<Address> {
+        let start = self.bytes(count.saturating_add(64))?;
+        Ok(start + start.value().wrapping_neg() % 64)
+    }
+
     #[cold]
     fn spill(&self, words: usize) -> Result<Address> {
         let (mut chunks, mut chunk) = (self.chunks.borrow_mut(), Vec::new());
@@ -75,9 +81,9 @@ impl Arena {
     }
 
     /// A slice that one thread can write without slowing those that use its neighbours' cache lines.
-    pub fn unshared_slice<T: Copy>(&self, len: usize, item: T) -> Result<&mut [T]> {
+    pub fn unshared_slice<T>(&self, len: usize, item: impl FnMut(usize) -> T) -> Result<&mut [T]> {
         self.bytes(64)?;
-        let slice = self.slice(len, |_| item);
+        let slice = self.slice(len, item);
         self.bytes(64)?;
         slice
     }

@@ -92,11 +92,7 @@ impl<'a> Compiler<'a> {
             Kernels::Map { mapper, swapped } => {
                 let mapper = mapper(compute);
                 let params = step.entry.read_params(extra, mapper.input)?;
-                let (mapper, params) = match (input, result) {
-                    (DType::Bool, DType::Bool) => truth::tabulate(&mapper, &params),
-                    _ => (mapper, params),
-                };
-                self.map(mapper, params, step.y, step.reversed != swapped)?;
+                self.map((mapper, params), result, step.y, step.reversed != swapped)?;
             }
             Kernels::Reduce(recipe) => {
                 let count = self.axes.len_in(self.x.extents);
@@ -139,8 +135,11 @@ impl<'a> Compiler<'a> {
         self.dtype = dtype;
     }
 
+    /// Adds a kernel whose output will be converted to `result`.
     #[inline]
-    fn map(&mut self, mapper: Mapper, params: Params, y: Option<&View<'a>>, reversed: bool) -> Result {
+    fn map(&mut self, kernel: (Mapper, Params), result: DType, y: Option<&View<'a>>, reversed: bool) -> Result {
+        let is_logical = self.dtype == DType::Bool && result == DType::Bool;
+        let (mapper, params) = if is_logical { truth::tabulate(&kernel.0, &kernel.1) } else { kernel };
         let operand = self.operand(y, mapper.input)?;
         self.convert(mapper.input);
         self.stages.push(Stage { mapper, operand, reversed: reversed && operand.is_some(), params });
@@ -152,7 +151,7 @@ impl<'a> Compiler<'a> {
         ensure!(self.reduction.is_none(), NDX_STATUS_BAD_PARAMS, "{} is a second reduction", { step.entry });
         let (reducer, count) = (recipe.reducer, if recipe.blind { 0 } else { count });
         let y = match recipe.term {
-            Some(mapper) => self.map(mapper, *extra, step.y, step.reversed).map(|()| None)?,
+            Some(mapper) => self.map((mapper, *extra), mapper.output, step.y, step.reversed).map(|()| None)?,
             None => self.operand(step.y, reducer.input)?,
         };
         if !recipe.reads_bits {

@@ -11,7 +11,7 @@ use super::simd::{Level, dispatch, has_long_vectors, prefetch};
 use crate::array::Address;
 
 /// Bytes that are computed and then stored. They are few, so that reading and writing overlap.
-const PIECE: usize = 1 << 10;
+pub const PIECE: usize = 1 << 10;
 
 #[repr(C, align(64))]
 struct Piece([u8; PIECE]);
@@ -73,8 +73,11 @@ impl Uncached<'_> {
 }
 
 /// Copies `count` bytes: whole lines past the caches, and the ends as usual.
+///
+/// # Safety
+/// As [`copy::bytes`]. [`fence`] follows before anything reads them.
 #[inline(always)]
-unsafe fn store(from: Address, to: Address, count: usize) {
+pub(super) unsafe fn store(from: Address, to: Address, count: usize) {
     let head = (to.value().wrapping_neg() % LINE).min(count);
     let tail = count - (count - head) % LINE;
     // SAFETY: the three parts together are the bytes that the caller vouches for, and the middle one is aligned.

@@ -24,7 +24,7 @@ impl Axis {
 pub(super) type Axes = ArrayVec<Axis, { MAX_RANK + 2 }>;
 
 /// How far ahead a source with gaps is prefetched. It is packed in bursts, too short for the hardware to get ahead.
-const AHEAD: usize = 4 << 10;
+pub const AHEAD: usize = 4 << 10;
 
 /// # Safety
 /// As `std::ptr::copy_nonoverlapping`.
@@ -32,6 +32,12 @@ const AHEAD: usize = 4 << 10;
 pub unsafe fn bytes(from: Address, to: Address, count: usize) {
     // SAFETY: passed on from the caller.
     unsafe { to.cast::<u8>().copy_from_nonoverlapping(from.cast(), count) }
+}
+
+/// Asks for as many bytes as are being read `from` a stream, further along it.
+#[inline(always)]
+pub fn prefetch_after(from: Address, count: usize) {
+    (0..count).step_by(LINE).for_each(|offset| prefetch(from + offset + AHEAD));
 }
 
 /// The most that [`generously`] may run over.
@@ -228,6 +234,8 @@ unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address, next: isize
             }
             return;
         }
+        // A packed source is a tile, or else is easy for the hardware to follow.
+        let (sparse, pitch) = if outer.from == size as isize { (to, outer.to) } else { (from, outer.from) };
         if (2 * PIECE + 1..=8 * PIECE).contains(&size) {
             // Two long pieces could store nearly twice as much as the row has.
             for row in 0..outer.count {
@@ -235,7 +243,7 @@ unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address, next: isize
                 for start in (0..8).map(|piece| piece * PIECE).take_while(|start| start + PIECE < size) {
                     bytes(from + start, to + start, PIECE);
                     if start.is_multiple_of(LINE) {
-                        prefetch(from + start + AHEAD);
+                        prefetch(sparse.step(row, pitch) + start + AHEAD);
                     }
                 }
                 bytes(from + (size - PIECE), to + (size - PIECE), PIECE);
@@ -244,7 +252,7 @@ unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address, next: isize
         }
         with_mover!(size, |mover| {
             for row in 0..outer.count {
-                prefetch(from.step(row, outer.from) + AHEAD);
+                prefetch(sparse.step(row, pitch) + AHEAD);
                 mover(from.step(row, outer.from), to.step(row, outer.to));
             }
         })

@@ -43,6 +43,7 @@ pub trait RealLane: Lane + Float {
 /// An element that loads into lanes, widening if it must.
 pub trait Stored: Element {
     type Lane: Lane;
+    const WIDENS: bool = size_of::<Self>() < size_of::<Self::Lane>();
 
     /// # Safety
     /// `Lane::LANES` elements can be read at `from`.
@@ -56,7 +57,7 @@ pub trait Stored: Element {
     unsafe fn load_half<S: Simd>(simd: S, from: Address) -> Line<S, Self::Lane> {
         // SAFETY: the caller vouches for half a line of elements, and two of those make a whole one.
         unsafe {
-            if size_of::<Self>() < size_of::<Self::Lane>() {
+            if Self::WIDENS {
                 return Self::load(simd, Address::of(&[from.cast::<u128>().read_unaligned(); 2]));
             }
             let half = u8x32::load_array_ref(simd, &*from.cast());

@@ -9,6 +9,7 @@ pub mod line;
 pub mod map;
 mod math;
 pub mod number;
+pub mod outlet;
 mod params;
 pub mod permute;
 pub mod scan;

@@ -8,7 +8,8 @@ use num_traits::AsPrimitive;
 
 use super::copy::{self, with_mover};
 use super::line::{HALF, LINE, Lane};
-use super::simd::{can_compress, dispatch, is_wide, prefetch};
+use super::outlet::Outlet;
+use super::simd::{dispatch, is_tuned, is_wide, prefetch};
 use crate::array::Address;
 
 /// Ids that are read before any of their stores is made. A load that follows a store whose address is still unknown
@@ -58,7 +59,8 @@ pub unsafe fn deal(ids: &[i32], rows: Address, size: usize, cursors: &mut [Addre
     }
     // A vector store may run over, so it needs room for a line more than all the rows.
     let roomy = || cursors.iter().zip(ends).all(|(&cursor, &end)| cursor + ids.len() * size + 64 <= end);
-    let vectors = matches!(size, 4 | 8) && cursors.len() * size <= 24 && can_compress() && roomy();
+    // SSE2 has no variable shuffle to compress with.
+    let vectors = matches!(size, 4 | 8) && cursors.len() * size <= 24 && is_tuned() && roomy();
     // SAFETY: passed on from the caller.
     dispatch!(|simd| unsafe {
         let mut done = 0;
@@ -129,6 +131,36 @@ unsafe fn deal_long(ids: &[i32], rows: Address, size: usize, cursors: &mut [Addr
         let to = std::mem::replace(cursor, *cursor + size);
         // SAFETY: passed on from the caller.
         unsafe { copy::prefetching(rows + row * size, to, size, *cursor + LINE) };
+    })
+}
+
+/// Bytes that an outlet collects before it is drained.
+const OUTLET_LEVEL: usize = 512;
+
+/// The bytes that each outlet of [`deal_uncached`] needs for rows of `size`, if that pays. Shorter rows keep the CPU
+/// busier than memory, and the outlets of all `partitions` must stay cached.
+pub fn outlet_bytes(size: usize, partitions: usize) -> Option<usize> {
+    // An odd number of lines spreads them over the cache's sets.
+    let bytes = ((OUTLET_LEVEL + size).div_ceil(LINE) | 1) * LINE;
+    (size > HALF && bytes * partitions <= 1 << 20).then_some(bytes)
+}
+
+/// As [`deal`], into outlets.
+///
+/// # Safety
+/// There is a row and an outlet for each id, whose buffer has [`outlet_bytes`] and whose output has room for its rows.
+pub unsafe fn deal_uncached(ids: &[i32], mut from: Address, size: usize, outlets: &mut [Outlet]) {
+    // SAFETY: passed on from the caller.
+    dispatch!(|_| unsafe {
+        with_mover!(size, |mover| for &id in ids {
+            let outlet = &mut outlets[id as usize];
+            copy::prefetch_after(from, size);
+            mover(from, outlet.next);
+            (from, outlet.next) = (from + size, outlet.next + size);
+            if outlet.level() >= OUTLET_LEVEL {
+                outlet.drain();
+            }
+        })
     })
 }
 

@@ -31,9 +31,10 @@ pub fn level() -> u8 {
     LEVEL.load(Relaxed)
 }
 
-/// Whether packing chosen lanes together takes a few instructions. SSE2 has no variable shuffle.
-pub fn can_compress() -> bool {
-    level_name() != c"sse2"
+/// [`Mode::TUNED`] of the selected level.
+#[inline(always)]
+pub fn is_tuned() -> bool {
+    cfg!(target_arch = "aarch64") || level() > 0
 }
 
 /// [`Level::LONG`] of the selected level.

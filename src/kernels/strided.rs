@@ -7,8 +7,9 @@
 //! - Rows of a line or more are read as they lie.
 
 use super::basic::Basic;
+use super::copy::AHEAD;
 use super::number::{Num, Number};
-use super::simd::{Careful, Mode, dispatch, one_at_a_time};
+use super::simd::{Careful, Mode, dispatch, one_at_a_time, prefetch};
 use crate::array::{Address, DType, by_dtype};
 
 /// The first element, and the bytes from each row and each element to the next.
@@ -115,6 +116,10 @@ unsafe fn walk<T: Number, const GROUP: usize, const VECTORS: bool>(
                 for _ in 0..(len - usize::from(VECTORS)) / GROUP {
                     write(compute::<T, GROUP>(basic, (x, x_step), (y, y_step)), z, z_step);
                     one_at_a_time();
+                    if VECTORS {
+                        // Hardware loses track of rows whose end is read first.
+                        [x, y, z].into_iter().for_each(|start| prefetch(start + AHEAD));
+                    }
                     (x, y, z) = (x.step(GROUP, x_step), y.step(GROUP, y_step), z.step(GROUP, z_step));
                 }
                 match last {

@@ -5,7 +5,20 @@ use fearless_simd::{f32x16, f64x8, u8x16, u16x16, u32x16};
 use half::{bf16, f16};
 
 use super::line::{Line, Stored};
+use super::simd::{self, Mode};
 use crate::array::{Address, Bool, DType, Element};
+
+/// Whether the selected level has folds that load `X`. SSE2 is too rare to repay those that widen, and takes a cast.
+#[inline(always)]
+pub fn is_loaded<X: Stored>() -> bool {
+    !X::WIDENS || simd::is_tuned()
+}
+
+/// Begins a fold, so that it is compiled only where [`is_loaded`] holds.
+#[inline(always)]
+pub fn expect_loaded<M: Mode, X: Stored>() {
+    assert!(!X::WIDENS || M::TUNED);
+}
 
 /// Sixteen 16-bit elements, each in the upper half of a 32-bit lane.
 #[inline(always)]
@@ -81,15 +94,8 @@ impl Stored for f16 {
             return unsafe { f32::load(simd, Address::of(&wide)) };
         }
         // SAFETY: passed on from the caller.
-        unsafe { if cfg!(target_arch = "x86_64") { widen_apart(simd, from) } else { widen_by_bits(simd, from) } }
+        unsafe { widen_by_bits(simd, from) }
     }
-}
-
-/// For SSE2, which is too rare to repay a copy of all this at every load.
-#[inline(never)]
-unsafe fn widen_apart<S: Simd>(simd: S, from: Address) -> Line<S, f32> {
-    // SAFETY: passed on from the caller.
-    unsafe { widen_by_bits(simd, from) }
 }
 
 /// Loads sixteen f16, where no instruction converts them.

@@ -46,6 +46,14 @@ pub enum Kernels {
     Reduce(fn(&Request) -> Recipe),
 }
 
+impl Kernels {
+    /// Of an element-wise op that takes its operands in order.
+    fn mapper(self, dtype: DType) -> Mapper {
+        let Self::Map { mapper, swapped: false } = self else { unreachable!("a term is element-wise") };
+        mapper(dtype)
+    }
+}
+
 impl Op {
     /// The kernels of the op that takes the same operands the other way round.
     const fn swapped(&self) -> Kernels {
@@ -70,6 +78,12 @@ impl Request<'_> {
     #[inline(always)]
     fn widens_integers(&self) -> bool {
         self.dtype == DType::F64 && self.x.fits_i32()
+    }
+
+    /// Whether x has bools, and an i32 can count those of each result.
+    #[inline(always)]
+    fn counts_bools(&self) -> bool {
+        self.x == DType::Bool && self.count <= i32::MAX as usize
     }
 
     /// For terms that compare, which f64 cannot do for every integer.

@@ -7,7 +7,7 @@ use half::{bf16, f16};
 use super::Kernels::{self, Reduce};
 use super::condition::Condition;
 use super::folds::{self, Abs, Cosine, Difference, Distance, Ends, Extreme, First, Jaccard, Last, Magnitude};
-use super::folds::{Norm, Plain, Position, Product, Share, Span, Square, SquaredDistance, Tally, Times, Total};
+use super::folds::{Norm, OfOnes, Plain, Position, Product, Share, Span, Square, SquaredDistance, Tally, Times, Total};
 use super::folds::{UpTo, Value, Variance, finish};
 use super::formula::{quotients, reals, tests};
 use super::{Extra, Recipe, Request, binary, predicates, table, unary};
@@ -36,26 +36,35 @@ macro_rules! widening {
     };
 }
 
-/// The kernels of an op on reals that is one fold and one finish.
+/// The recipe of an op on reals that is one fold and one finish. On bools, it may be the same as a fold that counts
+/// them, or that counts the results of a logical op.
+macro_rules! real {
+    ($request:expr, $Fold:ty, $Finish:ty $(, on bools $Counting:ty $(, of $logic:expr)?)?) => {
+        match $request {
+            $(request if request.counts_bools() => Recipe {
+                $(term: Some(const { $logic }.mapper(DType::Bool)),)?
+                ..<$Counting>::of_bools::<$Finish>().into()
+            },)?
+            request => Recipe::from(widening!($Fold, $Finish, request)),
+        }
+    };
+}
+
+/// Its kernels.
 macro_rules! on_reals {
-    ($Fold:ty, $Finish:ty) => {
-        Reduce(|request| widening!($Fold, $Finish, request).into())
+    ($($arguments:tt)+) => {
+        Reduce(|request| real!(request, $($arguments)+))
     };
 }
 
 /// The same, for a sum of an element-wise op's results.
 macro_rules! sum_of {
     ($term:expr, $Finish:ty) => {
-        Reduce(|request| after(const { $term }, request, reducer!(Total<folds::Sum, Value>, $Finish, request.dtype.real(), floats)))
+        Reduce(|request| after(const { $term }, request, reducer!(Plus<Value>, $Finish, request.dtype.real(), floats)))
     };
 }
 
-/// Picks the reducer of a fold that takes a [`Span`].
-macro_rules! spanning {
-    ($Fold:ty, $Finish:ty) => {
-        |dtype: DType| reducer!($Fold, $Finish, dtype.signed(), [Bool, f16, bf16, f32, f64, i32, i64])
-    };
-}
+type Plus<E> = Total<folds::Sum, E>;
 
 table! {
     Sum: ReduceSame 0 => Reduce(|request| absorbing::<Plain>(total::<folds::Sum>(request.dtype, predicates::any)));
@@ -66,40 +75,40 @@ table! {
     AMax: ReduceSame 5 => Reduce(|request| magnitude::<folds::Max>(request, predicates::any, &Sum));
     AMin: ReduceSame 6 => Reduce(|request| magnitude::<folds::Min>(request, predicates::all, &Min));
 
-    Mean: ReduceFloat 0 => Reduce(|request| absorbing::<OverCount>(widening!(Total<folds::Sum, Value>, OverCount, request).into()));
-    AMean: ReduceFloat 1 => on_reals!(Total<folds::Sum, Abs>, OverCountOrZero);
+    Mean: ReduceFloat 0 => Reduce(|request| absorbing::<OverCount>(real!(request, Plus<Value>, OverCount, on bools Plus<Value>)));
+    AMean: ReduceFloat 1 => on_reals!(Plus<Abs>, OverCountOrZero, on bools Plus<Value>);
     Norm1: ReduceFloat 2 => ASum.kernels;
-    Norm2: ReduceFloat 3 => on_reals!(Norm<Value>, Root);
+    Norm2: ReduceFloat 3 => on_reals!(Norm<Value>, Root, on bools Norm<Value>);
     NormMax: ReduceFloat 4 => AMax.kernels;
     NormFrobenius: ReduceFloat 5 => Norm2.kernels;
     NormP: ReduceFloat 6 => sum_of!(quotients!(|x, _, e| x.abs().pow(e.at(0))), PthRoot), Extra::values(1);
-    SquaredNorm: ReduceFloat 7 => on_reals!(Total<folds::Sum, Square>, Plain);
+    SquaredNorm: ReduceFloat 7 => on_reals!(Plus<Square>, Plain, on bools Plus<Value>);
     Entropy: ReduceFloat 8 => sum_of!(SURPRISE, Plain);
     LogEntropy: ReduceFloat 9 => sum_of!(SURPRISE, Logarithm);
     ShannonEntropy: ReduceFloat 10 => sum_of!(SURPRISE, InBits);
 
     CountNonZero: ReduceLong 0 => Reduce(|request| count_zeros(request, true));
     CountZero: ReduceLong 1 => Reduce(|request| count_zeros(request, false));
-    MatchCondition: ReduceLong 2 => Reduce(|request| matching(request, spanning!(Tally, Tally))), unary::MatchConditionBool.extra;
+    MatchCondition: ReduceLong 2 => Reduce(|request| matching(request, tally::<Tally>)), unary::MatchConditionBool.extra;
 
     IndexMax: IndexReduce 0 => Reduce(index_of_value::<folds::Max, true>);
     IndexMin: IndexReduce 1 => Reduce(index_of_value::<folds::Min, false>);
-    IndexAbsoluteMax: IndexReduce 2 => Reduce(index::<folds::Max, Magnitude>);
-    IndexAbsoluteMin: IndexReduce 3 => Reduce(index::<folds::Min, Magnitude>);
-    FirstIndex: IndexReduce 4 => Reduce(|request| matching(request, spanning!(Ends, First))), unary::MatchConditionBool.extra;
-    LastIndex: IndexReduce 5 => Reduce(|request| matching(request, spanning!(Ends, Last))), unary::MatchConditionBool.extra;
+    IndexAbsoluteMax: IndexReduce 2 => Reduce(index_of_magnitude::<folds::Max, true>);
+    IndexAbsoluteMin: IndexReduce 3 => Reduce(index_of_magnitude::<folds::Min, false>);
+    FirstIndex: IndexReduce 4 => Reduce(|request| matching(request, ends::<First>)), unary::MatchConditionBool.extra;
+    LastIndex: IndexReduce 5 => Reduce(|request| matching(request, ends::<Last>)), unary::MatchConditionBool.extra;
 
-    SummaryStatsVariance: SummaryStats 0 => Reduce(|request| spread(widening!(Variance, MeanSquare, request), request));
-    SummaryStatsStandardDeviation: SummaryStats 1 => Reduce(|request| spread(widening!(Variance, RootMeanSquare, request), request));
+    SummaryStatsVariance: SummaryStats 0 => Reduce(|request| spread(real!(request, Variance, MeanSquare, on bools Variance), request));
+    SummaryStatsStandardDeviation: SummaryStats 1 => Reduce(|request| spread(real!(request, Variance, RootMeanSquare, on bools Variance), request));
 
-    ManhattanDistance: Reduce3 0 => on_reals!(Total<folds::Sum, Distance>, Plain);
-    EuclideanDistance: Reduce3 1 => on_reals!(Norm<Difference>, Root);
+    ManhattanDistance: Reduce3 0 => on_reals!(Plus<Distance>, Plain, on bools Plus<Value>, of binary::NotEqualTo.kernels);
+    EuclideanDistance: Reduce3 1 => on_reals!(Norm<Difference>, Root, on bools Norm<Value>, of binary::NotEqualTo.kernels);
     CosineSimilarity: Reduce3 2 => on_reals!(Cosine, Similarity);
-    Dot: Reduce3 3 => on_reals!(Total<folds::Sum, Times>, Plain);
-    EqualsWithEps: Reduce3 4 => Reduce(|request| passing(DIFFERS, &request.exact(), spanning!(Tally, Tally))), Extra::optional(3, &[2]).in_f64();
+    Dot: Reduce3 3 => on_reals!(Plus<Times>, Plain, on bools Plus<Value>, of binary::And.kernels);
+    EqualsWithEps: Reduce3 4 => Reduce(|request| passing(DIFFERS, &request.exact(), tally::<Tally>)), Extra::optional(3, &[2]).in_f64();
     CosineDistance: Reduce3 5 => on_reals!(Cosine, Dissimilarity);
     JaccardDistance: Reduce3 6 => on_reals!(Jaccard, OneMinusRatio);
-    SimpleHammingDistance: Reduce3 7 => Reduce(|request| passing(binary::NotEqualTo.kernels, &request.exact(), spanning!(Tally, Share)));
+    SimpleHammingDistance: Reduce3 7 => Reduce(|request| passing(binary::NotEqualTo.kernels, &request.exact(), tally::<Share>));
 }
 
 const SURPRISE: Kernels = reals!(|x| if x == 0.0 { x.abs() } else { 0.0 - x * x.ln() });
@@ -137,11 +146,11 @@ fn total<M: Monoid>(dtype: DType, of_bools: fn(DType) -> Recipe) -> Recipe {
 fn absorbing<G: Finish<f32, 1> + Finish<f64, 1>>(recipe: Recipe) -> Recipe {
     let absorb = |steps: &[Basic], dtype: DType| match steps {
         _ if !matches!(dtype, DType::F32 | DType::F64) => None,
-        [Basic::Abs] => Some(reducer!(Total<folds::Sum, Abs>, G, dtype, floats)),
-        [Basic::Square] => Some(reducer!(Total<folds::Sum, Square>, G, dtype, floats)),
-        [Basic::Multiply] => Some(reducer!(Total<folds::Sum, Times>, G, dtype, floats)),
-        [Basic::Subtract, Basic::Abs] => Some(reducer!(Total<folds::Sum, Distance>, G, dtype, floats)),
-        [Basic::Subtract, Basic::Square] => Some(reducer!(Total<folds::Sum, SquaredDistance>, G, dtype, floats)),
+        [Basic::Abs] => Some(reducer!(Plus<Abs>, G, dtype, floats)),
+        [Basic::Square] => Some(reducer!(Plus<Square>, G, dtype, floats)),
+        [Basic::Multiply] => Some(reducer!(Plus<Times>, G, dtype, floats)),
+        [Basic::Subtract, Basic::Abs] => Some(reducer!(Plus<Distance>, G, dtype, floats)),
+        [Basic::Subtract, Basic::Square] => Some(reducer!(Plus<SquaredDistance>, G, dtype, floats)),
         _ => None,
     };
     Recipe { absorb: Some(absorb), ..recipe }
@@ -169,7 +178,8 @@ fn has_sign(dtype: DType) -> bool {
 
 fn absolute_sum(request: &Request) -> Recipe {
     match has_sign(request.dtype) {
-        true => widening!(Total<folds::Sum, Abs>, Plain, request, i8, i16, i32, i64).into(),
+        true if request.counts_bools() => Plus::<Value>::of_bools::<Plain>().into(),
+        true => widening!(Plus<Abs>, Plain, request, i8, i16, i32, i64).into(),
         false => total::<folds::Sum>(request.dtype, predicates::any),
     }
 }
@@ -178,16 +188,15 @@ fn absolute_sum(request: &Request) -> Recipe {
 fn magnitude<M: Monoid>(request: &Request, of_bools: fn(DType) -> Recipe, if_empty: &super::Op) -> Recipe {
     match if_empty.kernels {
         Reduce(recipe) if request.count == 0 && request.dtype != DType::Bool => recipe(request),
-        _ if has_sign(request.dtype) => {
+        _ if has_sign(request.x) => {
             choosing(reducer!(Total<M, Magnitude>, Unshifted, request.dtype, [f16, bf16, f32, f64, i8, i16, i32, i64]))
         }
-        _ => extreme::<M>(request.dtype, of_bools),
+        _ => extreme::<M>(request.x, of_bools),
     }
 }
 
 fn after(term: Kernels, request: &Request, reducer: &'static Reducer) -> Recipe {
-    let Kernels::Map { mapper, .. } = term else { unreachable!("a term is element-wise") };
-    Recipe { term: Some(mapper(request.dtype)), params: *request.params, ..reducer.into() }
+    Recipe { term: Some(term.mapper(request.dtype)), params: *request.params, ..reducer.into() }
 }
 
 /// The narrowest lanes that hold a count or a position.
@@ -208,9 +217,23 @@ fn countable(request: &Request) -> DType {
 }
 
 #[inline(always)]
+fn tally<G: Finish<i32, 1> + Finish<i64, 1> + Finish<f32, 1> + Finish<f64, 1>>(dtype: DType) -> &'static Reducer {
+    match dtype {
+        DType::Bool => Tally::of_bools::<G>(),
+        _ => reducer!(Tally, G, dtype.signed(), [f16, bf16, f32, f64, i32, i64]),
+    }
+}
+
+fn ends<G: Finish<i32, 2> + Finish<i64, 2> + Finish<f32, 2> + Finish<f64, 2>>(dtype: DType) -> &'static Reducer {
+    reducer!(Ends, G, dtype.signed(), [Bool, f16, bf16, f32, f64, i32, i64])
+}
+
+#[inline(always)]
 fn count_zeros(request: &Request, inverted: bool) -> Recipe {
-    let dtype = if request.dtype == DType::Bool { flags(request) } else { countable(request) };
-    Recipe { params: Span::of_zero(inverted), ..spanning!(Tally, Tally)(dtype).into() }
+    // A zero is one in either sign.
+    let signed = Request { dtype: request.dtype.signed(), ..*request };
+    let dtype = if request.dtype == DType::Bool { flags(request) } else { countable(&signed) };
+    Recipe { params: Span::of_zero(inverted), ..tally::<Tally>(dtype).into() }
 }
 
 /// What bools are folded as.
@@ -234,8 +257,13 @@ fn matching(request: &Request, reducer: fn(DType) -> &'static Reducer) -> Recipe
     Recipe { params: Condition::span(request.params, lanes), ..reducer(request.dtype).into() }
 }
 
-fn index<M: Monoid, E: folds::Term>(request: &Request) -> Recipe {
-    choosing(reducer!(Extreme<M, E>, Position, countable(request), [f16, bf16, f32, f64, i32, i64, u64]))
+fn index_of_magnitude<M: Monoid, const BEST: bool>(request: &Request) -> Recipe {
+    match has_sign(request.dtype) {
+        true => {
+            choosing(reducer!(Extreme<M, Magnitude>, Position, countable(request), [f16, bf16, f32, f64, i32, i64]))
+        }
+        false => index_of_value::<M, BEST>(request),
+    }
 }
 
 /// Among bools, the search ends at the first that is `BEST`.
@@ -243,10 +271,10 @@ fn index_of_value<M: Monoid, const BEST: bool>(request: &Request) -> Recipe {
     match (request.dtype, counter(request)) {
         (DType::Bool, DType::I32) => choosing(Reducer::deciding::<Extreme<M, Value>, UpTo<BEST>, _, BEST>()),
         (DType::Bool, _) => choosing(Reducer::of::<Extreme<M, Value>, UpTo<BEST>, i64, _>()),
-        _ => index::<M, Value>(request),
+        _ => choosing(reducer!(Extreme<M, Value>, Position, countable(request), [f16, bf16, f32, f64, i32, i64, u64])),
     }
 }
 
-fn spread(reducer: &'static Reducer, request: &Request) -> Recipe {
-    Recipe { params: Params::NONE.with(0, f64::from(u8::from(!request.uncorrected))), ..reducer.into() }
+fn spread(recipe: Recipe, request: &Request) -> Recipe {
+    Recipe { params: Params::NONE.with(0, f64::from(u8::from(!request.uncorrected))), ..recipe }
 }

@@ -43,7 +43,7 @@ macro_rules! kernels {
     ($Fold:ty, $Finish:ty, $dtype:expr, $types:tt) => {
         SegmentKernels {
             reducer: reducer!($Fold, $Finish, $dtype, $types),
-            accumulate: Some(by_dtype!($dtype, X: $types => listed::accumulate::<$Fold, X> as unsafe fn(&Listing))),
+            accumulate: Some(by_dtype!($dtype, X: $types => listed::kernel::<$Fold, X>())),
         }
     };
     ($Fold:ty, $Finish:ty, $dtype:expr) => {

@@ -27,13 +27,7 @@ impl Edit {
         lengths: Option<&View<'a>>,
         arena: &'a Arena,
     ) -> Result<Lengths<'a>> {
-        Lengths::new(
-            lengths,
-            if let Self::Remove([start, end]) = self { start + end } else { 0 },
-            rows.count,
-            "x",
-            arena,
-        )
+        Lengths::new(lengths, self.least_length(), rows.count, "x", arena)
     }
 
     pub fn shape<'a>(self, x: &Shape<'a>, lengths: Option<&View<'a>>, arena: &'a Arena) -> Result<Shape<'a>> {
@@ -74,6 +68,7 @@ impl Edit {
                 z: Linear::new(z, arena)?,
                 width: rows.width,
                 padding,
+                usual_rows: 2 * (rows.count / lengths.values.len()),
             };
             let work =
                 z.len.saturating_mul(2 * z.dtype.size()).saturating_add(lengths.values.len().saturating_mul(128));
@@ -83,11 +78,6 @@ impl Edit {
             self.write_lengths(&lengths.values, &new_lengths);
         }
         Ok(())
-    }
-
-    fn new_length(self, length: i64) -> i64 {
-        let [before, _, kept, after] = self.pieces(length as usize);
-        (before + kept + after) as i64
     }
 
     /// Checks that the dtype of `new_lengths` holds them all.

@@ -9,7 +9,8 @@ use crate::array::{Address, Arena, Shape, View};
 use crate::engine::linear::Linear;
 use crate::engine::{TILE, Tile, pool};
 use crate::error::{Result, ensure};
-use crate::kernels::scatter;
+use crate::kernels::outlet::Outlet;
+use crate::kernels::{bypass, scatter};
 
 const MAX_PARTITIONS: usize = 1 << 24;
 
@@ -32,6 +33,7 @@ pub fn shape<'a>(x: &Shape<'a>, ids: &Shape, count: i64, arena: &'a Arena) -> Re
 }
 
 /// Consecutive ids that one task handles.
+#[derive(Default)]
 struct Chunk<'a> {
     rows: Range<usize>,
     /// For each partition, how many of the rows go there, and later where the first of them goes.
@@ -39,6 +41,8 @@ struct Chunk<'a> {
     /// For each dense partition, where the next row goes, and where the next chunk's rows begin.
     cursors: &'a mut [Address],
     ends: &'a [Address],
+    /// What takes the place of those where the output is too large for the caches.
+    outlets: &'a mut [Outlet],
     bad_batch: Option<Range<usize>>,
 }
 
@@ -49,7 +53,7 @@ fn count_chunks<'a>(ids: &Integers, partitions: usize, work: usize, arena: &'a A
     let length = ids.len().div_ceil(chunks);
     let chunks = arena.try_slice(chunks, |index| {
         let rows = (index * length).min(ids.len())..((index + 1) * length).min(ids.len());
-        Ok(Chunk { rows, counts: arena.unshared_slice(partitions, 0)?, cursors: &mut [], ends: &[], bad_batch: None })
+        Ok(Chunk { rows, counts: arena.unshared_slice(partitions, |_| 0)?, ..Chunk::default() })
     })?;
     pool::for_each_mut(chunks, ids.len().saturating_mul(16), |chunk| {
         let mut batches = chunk.rows.clone().step_by(BATCH).map(|start| start..chunk.rows.end.min(start + BATCH));
@@ -105,12 +109,18 @@ pub fn partition(call: &Call) -> Result {
         return Ok(());
     }
     let address = |index: usize, row: usize| targets[index].data + row * rows.bytes();
+    let outlet_bytes = scatter::outlet_bytes(rows.bytes(), partitions).filter(|_| bypass::pays(x.len * x.dtype.size()));
     for at in 0..chunks.len() {
+        let first = |index: usize| address(index, chunks[at].counts[index]);
+        if let Some(bytes) = outlet_bytes {
+            let buffers = arena.lines(partitions * bytes)?;
+            chunks[at].outlets =
+                arena.unshared_slice(partitions, |index| Outlet::new(first(index), buffers + index * bytes))?;
+            continue;
+        }
+        chunks[at].cursors = arena.unshared_slice(partitions, first)?;
         let ends = chunks.get(at + 1).map_or(&*capacities, |next| next.counts);
         chunks[at].ends = arena.slice(partitions, |index| address(index, ends[index]))?;
-        let cursors = arena.unshared_slice(partitions, Address::NULL)?;
-        cursors.iter_mut().enumerate().for_each(|(index, cursor)| *cursor = address(index, chunks[at].counts[index]));
-        chunks[at].cursors = cursors;
     }
     pool::for_each_mut(chunks, work, |chunk| chunk.deal(&ids, &source, &rows));
     Ok(())
@@ -125,8 +135,16 @@ impl Chunk<'_> {
             // SAFETY: the ids were checked and counted, so the cursors have room, and no other chunk writes there.
             ids.with(start..self.rows.end.min(start + batch), |ids| unsafe {
                 let run = x.read(start * rows.width, ids.len() * rows.width, Tile::address(&mut tile));
-                scatter::deal(ids, run, rows.bytes(), self.cursors, self.ends);
+                match self.outlets {
+                    [] => scatter::deal(ids, run, rows.bytes(), self.cursors, self.ends),
+                    _ => scatter::deal_uncached(ids, run, rows.bytes(), self.outlets),
+                }
             });
+        }
+        if !self.outlets.is_empty() {
+            // SAFETY: as above, and the fence follows.
+            self.outlets.iter().for_each(|outlet| unsafe { outlet.close() });
+            bypass::fence();
         }
     }
 

@@ -5,10 +5,16 @@ use std::ops::Range;
 use super::lengths::{Lengths, Place};
 use super::rows::Rows;
 use crate::array::{Address, Arena, View};
+use crate::engine::Tile;
 use crate::engine::linear::Linear;
 use crate::error::Result;
-use crate::kernels::copy;
+use crate::kernels::line::HALF;
+use crate::kernels::outlet::Outlet;
 use crate::kernels::simd::dispatch;
+use crate::kernels::{bypass, copy};
+
+/// Bytes of short sequences that an outlet collects at a time. They are few, so that reading and writing overlap.
+const UNCACHED_PIECE: usize = 1536;
 
 /// What happens to each sequence.
 #[derive(Clone, Copy)]
@@ -32,13 +38,20 @@ impl Edit {
         }
     }
 
-    /// The most rows of padding before and after a sequence.
+    /// The most rows of padding before and after a sequence, which the shortest one gets.
     pub fn most_padding(self) -> [usize; 2] {
-        match self {
-            Self::Add(widths) => widths,
-            Self::Remove(_) => [0; 2],
-            Self::FillEmpty => [1, 0],
-        }
+        let [before, _, _, after] = self.pieces(self.least_length());
+        [before, after]
+    }
+
+    pub fn least_length(self) -> usize {
+        if let Self::Remove([start, end]) = self { start + end } else { 0 }
+    }
+
+    #[inline(always)]
+    pub fn new_length(self, length: i64) -> i64 {
+        let [before, _, kept, after] = self.pieces(length as usize);
+        (before + kept + after) as i64
     }
 
     /// Has `visit` compiled for each kind of edit.
@@ -107,6 +120,8 @@ pub struct Splice<'a> {
     pub z: Linear<'a>,
     pub width: usize,
     pub padding: [Padding; 2],
+    /// Most sequences have fewer.
+    pub usual_rows: usize,
 }
 
 impl Splice<'_> {
@@ -126,36 +141,91 @@ impl Splice<'_> {
         });
     }
 
-    /// Writes the first sequences, for as long as they lie well inside the range, and counts them. Copies are rounded
-    /// up, the excess being overwritten by the next, so that a short sequence costs no unpredictable branch.
+    /// Writes the first sequences, for as long as they lie well inside the range, and counts them.
     fn write_short(&self, lengths: &[i64], place: Place, range: &Range<usize>) -> usize {
-        let (size, first_row) = (self.width * self.z.dtype.size(), self.edit.output_row(place));
-        let (edit, [start, end], [most_before, most_after]) = (self.edit, self.padding, self.edit.most_padding());
-        let suits = range.contains(&first_row) && most_before <= start.count && most_after <= end.count;
-        let (Some(x), Some(z), true) = (self.x.plain_at(0), self.z.dense_at(0), suits) else { return 0 };
-        let last = |start: Address, bytes: usize| Some(start + bytes.checked_sub(copy::EXCESS)?);
-        let (Some(last_from), Some(last_to)) = (last(x, self.x.len * self.x.dtype.size()), last(z, range.end * size))
+        let (size, first_row) = (self.row_bytes(), self.edit.output_row(place));
+        let fits = self.edit.most_padding().into_iter().zip(self.padding).all(|(most, padding)| most <= padding.count);
+        let (Some(x), Some(z), true) = (self.x.plain_at(0), self.z.dense_at(0), fits && range.contains(&first_row))
         else {
             return 0;
         };
+        let (from, to) =
+            (x + place.row * size..x + self.x.len * self.x.dtype.size(), z + first_row * size..z + range.end * size);
+        // SAFETY: the lengths were checked against both arrays, and the range falls to this thread alone.
+        unsafe {
+            // Tiny sequences keep the CPU busier than memory.
+            match bypass::pays(self.z.len * self.z.dtype.size()) && self.usual_rows.saturating_mul(size) > HALF {
+                true => self.copy_uncached(lengths, from, to),
+                false => self.copy_short(lengths, &mut { from }, &mut { to }),
+            }
+        }
+    }
+
+    fn row_bytes(&self) -> usize {
+        self.width * self.z.dtype.size()
+    }
+
+    /// As [`Splice::copy_short`], through an outlet.
+    #[inline(never)]
+    unsafe fn copy_uncached(&self, lengths: &[i64], mut source: Range<Address>, target: Range<Address>) -> usize {
+        let (mut tile, [start, end]) = (Tile::EMPTY, self.padding);
+        let (mut outlet, mut done) = (Outlet::new(target.start, Tile::address(&mut tile)), 0);
+        // SAFETY: the outlet is given no more than is left of the target, and a tile holds more than its pieces.
+        unsafe {
+            while let [length, ..] = lengths[done..] {
+                let (from, left) = (source.start, outlet.end().distance_to(target.end) as usize);
+                let [before, skipped, kept, after] =
+                    self.edit.pieces(length as usize).map(|rows| rows * self.row_bytes());
+                if before + kept + after > left {
+                    break;
+                }
+                let mut room = outlet.next..outlet.next + left.min(UNCACHED_PIECE);
+                let count = self.copy_short(&lengths[done..], &mut source, &mut room);
+                if count > 0 {
+                    copy::prefetch_after(from, from.distance_to(source.start) as usize);
+                    outlet.next = room.start;
+                    outlet.drain();
+                } else {
+                    [(start.rows, before), (from + skipped, kept), (end.rows, after)]
+                        .into_iter()
+                        .for_each(|(from, count)| outlet.put(from, count));
+                    source.start = from + length as usize * self.row_bytes();
+                }
+                done += count.max(1);
+            }
+            outlet.close();
+        }
+        bypass::fence();
+        done
+    }
+
+    /// Copies sequences for as long as both ranges have bytes to spare, moves those on, and counts them. Copies are
+    /// rounded up, the excess being overwritten by the next, so that a short sequence costs no unpredictable branch.
+    ///
+    /// # Safety
+    /// The first sequence starts the ranges, which can be read and written. The padding has rows enough.
+    unsafe fn copy_short(&self, lengths: &[i64], source: &mut Range<Address>, target: &mut Range<Address>) -> usize {
+        let (size, edit, [start, end], [most_before, most_after]) =
+            (self.row_bytes(), self.edit, self.padding, self.edit.most_padding());
+        let (from, to, from_end, to_end) = (source.start, target.start, source.end, target.end);
         let usual_padding = most_before.max(most_after) * size;
-        let usual_kept = (2 * (self.lengths.end().row / self.lengths.values.len())).saturating_mul(size);
-        dispatch!(|_| edit.as_constant(
+        let usual_kept = self.usual_rows.saturating_mul(size);
+        let done;
+        (source.start, target.start, done) = dispatch!(|_| edit.as_constant(
             #[inline(always)]
             |edit| {
                 // The sizes of the pieces in which padding and rows are copied. Long rows go at once.
                 let write = std::convert::identity(
                     #[inline(always)]
                     |padding_piece: usize, piece: Option<usize>| {
-                        let (mut from, mut to) = (x + place.row * size, z + first_row * size);
-                        for (done, &length) in lengths.iter().enumerate() {
+                        let (mut from, mut to, mut done) = (from, to, 0);
+                        for &length in lengths {
                             let [before, skipped, kept, after] = edit.pieces(length as usize).map(|rows| rows * size);
                             let (next_from, next_to) = (from + length as usize * size, to + before + kept + after);
-                            if next_to > last_to || next_from > last_from {
-                                return done;
+                            if next_to + copy::EXCESS > to_end || next_from + copy::EXCESS > from_end {
+                                break;
                             }
-                            // SAFETY: both arrays have room for the excess, in this thread's range, and so does the
-                            // padding.
+                            // SAFETY: both ranges have room for the excess, and so does the padding.
                             unsafe {
                                 if !matches!(edit, Edit::Remove(_)) {
                                     copy::generously(start.rows, to, before, padding_piece);
@@ -168,9 +238,9 @@ impl Splice<'_> {
                                     copy::generously(end.rows, to + before + kept, after, padding_piece);
                                 }
                             }
-                            (from, to) = (next_from, next_to);
+                            (from, to, done) = (next_from, next_to, done + 1);
                         }
-                        lengths.len()
+                        (from, to, done)
                     },
                 );
                 match (usual_padding, usual_kept) {
@@ -183,7 +253,8 @@ impl Splice<'_> {
                     _ => write(64, None),
                 }
             }
-        ))
+        ));
+        done
     }
 
     /// Writes the part of one sequence that is in the range.

@@ -4,7 +4,7 @@ use crate::ragged::*;
 use crate::support::*;
 use crate::vectors::replay_ragged;
 
-fn partition_into(x: &Array, ids: &Array, parts: &[Array]) -> Outcome {
+pub fn partition_into(x: &Array, ids: &Array, parts: &[Array]) -> Outcome {
     let (data, infos) = pointers(parts);
     ndx!(ndx_dynamicPartition(A(x), A(ids), parts.len() as i32, data.as_ptr(), infos.as_ptr()))
 }

@@ -160,6 +160,35 @@ fn every_op_over_a_block_of_a_wider_matrix() {
     });
 }
 
+/// The lanes of many rows are combined at once, a plane of the array at a time.
+#[test]
+fn every_op_along_many_short_rows() {
+    cases_of(typed_ops(&FAMILIES), 2, |r, &(op, dtype)| {
+        let (planes, rows, width) = (r.range(1..=3), r.pick(&[9, 33, 130]), r.range(8..=200 / dtype.size().min(3)));
+        let pitch = width + r.pick(&[0, 1, 70]);
+        let (shape, strides) = ([planes, rows, width], [rows * pitch + 1, pitch, 1].map(|stride| stride as i64));
+        let values = input_for(r, op, dtype, &shape, width).values();
+        let x = Array::strided(dtype, &shape, &strides, r.pick(&[Fence::Before, Fence::After])).holding(values);
+        let z_dtype = op.result(r, dtype);
+        let params = op.params(r, dtype, z_dtype);
+        let reduce = Reduce { op, params: params.as_ref(), corrected: true };
+        reduce.check(&x, &reduce.run(&x, &[2], z_dtype), &[2]);
+    });
+}
+
+/// The results are computed in the order of x, and then copied.
+#[test]
+fn z_may_have_another_order_than_x() {
+    cases_of(ops(&FAMILIES), 3, |r, &op| {
+        let (dtype, shape) = (r.pick(&[F32, F64, I32]), [r.range(8..=20), r.range(60..=90), r.range(2..=5), 5]);
+        let values = input_for(r, op, dtype, &shape, shape[0]).values();
+        let (x, z_dtype) = (array(dtype, &shape, &values).permuted(&[3, 2, 1, 0]), op.result(r, dtype));
+        let params = op.params(r, dtype, z_dtype);
+        let reduce = Reduce { op, params: params.as_ref(), corrected: true };
+        reduce.check(&x, &reduce.run(&x, &[3], z_dtype), &[3]);
+    });
+}
+
 #[test]
 fn a_search_that_ends_early_finds_the_first() {
     let searches = [("IndexMax", 1), ("IndexMin", 0), ("FirstIndex", 1)];

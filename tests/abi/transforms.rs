@@ -186,6 +186,21 @@ fn transposes_to_and_from_every_short_row() {
     });
 }
 
+/// Several axes make up each run that is transposed.
+#[test]
+fn permutations_of_short_axes() {
+    cases_of([U8, F16, F32, F64], 60, |r, &dtype| {
+        let (rank, long) = (r.range(3..=5), r.pick(&[7, 40, 300]));
+        let extents = [r.list(rank - 2, |r| r.range(2..=5)), vec![long, r.range(2..=40)]].concat();
+        let (shape, order, fence) = (r.shuffled(extents), r.shuffled(0..rank), r.pick(&[Fence::Before, Fence::After]));
+        let fenced = |shape: &[usize]| Array::strided(dtype, shape, &c_strides(shape), fence);
+        let x = fenced(&shape).holding(std::iter::repeat_with(|| r.value(dtype))).permuted(&order);
+        let (op, z) = (r.pick(&[op(TransformAny, "Assign"), op(TransformSame, "Abs")]), fenced(&x.shape));
+        transform(op, &x, &z, &None).unwrap();
+        check(op, &x, &z, &None);
+    });
+}
+
 #[test]
 fn a_cast_may_overlap_its_input() {
     cases_of(pairs([I16, F32, I64], [U8, I32, F64]), 4, |r, &(from, to)| {

@@ -8,6 +8,7 @@ use super::{Block, Fold, Item, Monoid, Run, Source, States};
 use crate::array::Address;
 use crate::kernels::line::{LINE, Lane, Line, Stored};
 use crate::kernels::simd::{Level, dispatch, prefetch, unrolled};
+use crate::kernels::widening;
 
 pub unsafe fn across<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, states: States) {
     // SAFETY: passed on from the caller.
@@ -16,6 +17,7 @@ pub unsafe fn across<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Blo
 
 #[inline(always)]
 unsafe fn columns<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(simd: S, block: &Block, states: States) {
+    widening::expect_loaded::<S, X>();
     // Copies, so that storing a state does not make the compiler load them again.
     let block = &Block { params: &{ *block.params }, ..*block };
     for group in 0..block.groups {

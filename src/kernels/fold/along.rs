@@ -7,6 +7,7 @@ use super::{Block, Fold, Item, Monoid, Run, States};
 use crate::array::Address;
 use crate::kernels::line::{Lane, Line, Stored};
 use crate::kernels::simd::{Level, dispatch, prefetch, unrolled};
+use crate::kernels::widening;
 
 pub unsafe fn along<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, states: States) {
     // SAFETY: passed on from the caller.
@@ -15,6 +16,7 @@ pub unsafe fn along<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Bloc
 
 #[inline(always)]
 unsafe fn runs<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(simd: S, block: &Block, states: States) {
+    widening::expect_loaded::<S, X>();
     // Copies, so that storing a state does not make the compiler load them again.
     let (block, mut group) = (&Block { params: &{ *block.params }, ..*block }, 0);
     // SAFETY: there is a state for each group, and a line to spare, which is filled for merges to read.

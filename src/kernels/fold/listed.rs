@@ -12,6 +12,7 @@ use super::{Monoid, Source};
 use crate::array::Address;
 use crate::kernels::line::{HALF, LINE, Lane, Line, Stored};
 use crate::kernels::simd::{Level, dispatch, prefetch};
+use crate::kernels::widening;
 
 /// Rows that are combined at once, if they are in order and each takes one half line.
 const GROUP: usize = 8;
@@ -42,9 +43,14 @@ pub struct Listing<'a> {
     pub pitch: usize,
 }
 
+/// The kernel for rows of the dtype that [`super::Reducer::of`] takes for `X`.
+pub fn kernel<A: Accumulate<X::Lane>, X: Stored>() -> unsafe fn(&Listing) {
+    if widening::is_loaded::<X>() { accumulate::<A, X> } else { accumulate::<A, X::Lane> }
+}
+
 /// # Safety
 /// The rows exist and hold `X`, and the results can be written.
-pub unsafe fn accumulate<A: Accumulate<X::Lane>, X: Stored>(listing: &Listing) {
+unsafe fn accumulate<A: Accumulate<X::Lane>, X: Stored>(listing: &Listing) {
     // SAFETY: passed on from the caller.
     unsafe {
         match listing.rows {
@@ -61,6 +67,7 @@ unsafe fn accumulate_by<A: Accumulate<X::Lane>, X: Stored, R: Reach>(listing: &L
 
 #[inline(always)]
 unsafe fn accumulate_at<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach>(simd: S, listing: &Listing, reach: R) {
+    widening::expect_loaded::<S, X>();
     let (listing, types) = (*listing, std::marker::PhantomData);
     let halves = Kernel::<S, A, X, R, false> { simd, listing, reach, types };
     // SAFETY: passed on from the caller.

@@ -18,6 +18,7 @@ use std::ops::Range;
 use super::Params;
 use super::line::{LINE, Lane, Line, Stored};
 use super::simd::{Level, dispatch};
+use super::widening::is_loaded;
 use crate::array::{Address, Bool, DType, Element};
 
 /// One vector of a run.
@@ -207,8 +208,14 @@ pub struct Reducer {
 }
 
 impl Reducer {
+    /// Its input is `X`, or else the lanes that `X` must be cast to.
     #[inline(always)]
-    pub const fn of<F: Fold<X::Lane, N>, G: Finish<X::Lane, N>, X: Stored, const N: usize>() -> &'static Self {
+    pub fn of<F: Fold<X::Lane, N>, G: Finish<X::Lane, N>, X: Stored, const N: usize>() -> &'static Self {
+        if is_loaded::<X>() { Self::loading::<F, G, X, N>() } else { Self::loading::<F, G, X::Lane, N>() }
+    }
+
+    #[inline(always)]
+    const fn loading<F: Fold<X::Lane, N>, G: Finish<X::Lane, N>, X: Stored, const N: usize>() -> &'static Self {
         const {
             &Self {
                 input: X::DTYPE,
@@ -229,7 +236,10 @@ impl Reducer {
 
     /// For a fold of bools that the first `SOUGHT` one decides, or else the first of all.
     pub fn deciding<F: Fold<i32, N>, G: Finish<i32, N>, const N: usize, const SOUGHT: bool>() -> &'static Self {
-        const { &Self { along: deciding::deciding::<F, N, SOUGHT>, ..*Self::of::<F, G, Bool, N>() } }
+        match is_loaded::<Bool>() {
+            true => const { &Self { along: deciding::deciding::<F, N, SOUGHT>, ..*Self::loading::<F, G, Bool, N>() } },
+            false => Self::loading::<F, G, i32, N>(),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Folds that count and find the elements in a range.
 
-use super::{Max, Sum};
+use super::{Max, OfOnes, Sum};
 use crate::kernels::Params;
 use crate::kernels::fold::{Finish, Fold, Run};
 use crate::kernels::line::{Lane, Line};
@@ -63,6 +63,15 @@ impl<T: Lane> Fold<T, 1> for Tally {
     #[inline(always)]
     fn merge<S: Level>([a]: [Line<S, T>; 1], [b]: [Line<S, T>; 1], _: Line<S, T::Int>) -> [Line<S, T>; 1] {
         [(a.cast::<T::Int>() + b.cast()).cast()]
+    }
+}
+
+impl OfOnes<i32, 1> for Tally {
+    #[inline(always)]
+    fn state(ones: i32, zeros: i32, params: &Params) -> [i32; 1] {
+        let Span { origin, range: [low, high], .. } = Span::load(params);
+        let counts = |value: i32| i32::from((low..=high).contains(&value.wrapping_sub(origin)));
+        [-(ones * counts(1) + zeros * counts(0))]
     }
 }
 

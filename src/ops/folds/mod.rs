@@ -2,11 +2,13 @@
 
 mod extremes;
 mod matches;
+mod ones;
 mod squares;
 mod totals;
 
 pub use extremes::{Extreme, LogSumExp, Position, UpTo};
 pub use matches::{Ends, First, Last, Share, Span, Tally};
+pub use ones::OfOnes;
 pub use squares::{Cosine, Norm, Variance};
 pub(crate) use totals::finish;
 pub use totals::{Average, Jaccard, Plain, Total, WideSum};

@@ -5,7 +5,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Sum, Term};
+use super::{OfOnes, Sum, Term, Value};
 use crate::kernels::Params;
 use crate::kernels::fold::{Fold, Item, Run};
 use crate::kernels::line::Line;
@@ -95,6 +95,13 @@ impl<E: Term, T: Real> Fold<T, 2> for Norm<E> {
     }
 }
 
+impl OfOnes<f64, 2> for Norm<Value> {
+    #[inline(always)]
+    fn state(ones: i32, _: i32, _: &Params) -> [f64; 2] {
+        [1.0, ones.into()]
+    }
+}
+
 /// The scale and squares of x, those of y, and the dot product under both scales.
 pub struct Cosine;
 
@@ -172,5 +179,13 @@ impl<T: Real> Fold<T, 5> for Variance {
         let Squares { scale, sum } =
             Squares { scale: a[0], sum: a[1] }.merge(Squares { scale: b[0], sum: b[1] }).merge(between);
         [scale, sum, a[2], a[3] + gap * share, count]
+    }
+}
+
+impl OfOnes<f64, 5> for Variance {
+    #[inline(always)]
+    fn state(ones: i32, zeros: i32, _: &Params) -> [f64; 5] {
+        let (mean, count) = (f64::from(ones) / f64::from(ones + zeros), f64::from(ones + zeros));
+        [1.0, mean * f64::from(zeros), mean, 0.0, count]
     }
 }

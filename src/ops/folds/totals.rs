@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{Sum, Term, Value};
+use super::{OfOnes, Sum, Term, Value};
 use crate::kernels::Params;
 use crate::kernels::fold::listed::Accumulate;
 use crate::kernels::fold::{Finish, Fold, Monoid, Run};
@@ -53,6 +53,13 @@ impl<M: Monoid, E: Term, T: Lane> Fold<T, 1> for Total<M, E> {
     #[inline(always)]
     fn merge<S: Level>([a]: [Line<S, T>; 1], [b]: [Line<S, T>; 1], _: Line<S, T::Int>) -> [Line<S, T>; 1] {
         [M::combine(a, b)]
+    }
+}
+
+impl OfOnes<f64, 1> for Total<Sum, Value> {
+    #[inline(always)]
+    fn state(ones: i32, _: i32, _: &Params) -> [f64; 1] {
+        [ones.into()]
     }
 }
 

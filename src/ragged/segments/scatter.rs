@@ -61,7 +61,7 @@ impl Scatter<'_> {
         let tables = arena.try_slice(count.div_ceil(length), |part| {
             Ok((
                 part * length..count.min((part + 1) * length),
-                arena.unshared_slice((self.segments + 1) * pitch, identity)?,
+                arena.unshared_slice((self.segments + 1) * pitch, |_| identity)?,
             ))
         })?;
         pool::for_each_mut(tables, count.saturating_mul(32 * width), |(rows, table)| {
