@@ -237,6 +237,12 @@ impl Patch {
         Self { start: self.start.step(index, self.strides[2]), counts: [self.counts[0], self.counts[1], 1, 1], ..*self }
     }
 
+    /// Some rows of such a plane, with `len` elements each.
+    #[inline]
+    pub fn with_rows(&self, rows: std::ops::Range<usize>, len: usize) -> Self {
+        Self { start: self.start.step(rows.start, self.strides[0]), counts: [rows.len(), len, 1, 1], ..*self }
+    }
+
     /// The same box, packed at `start`.
     #[inline]
     pub fn packed_at(&self, start: Address) -> Self {

@@ -74,7 +74,8 @@ pub trait Formula<X: Element>: Sized {
             apply_lanes::<M, Self, X>(x, y, z, params)
         };
         if gave_up {
-            mend::<Self, X>(x, y, z, params);
+            // A y that nothing refers to is not copied either.
+            mend::<Self, X>(x, if Self::PAIRED { y } else { x }, z, params);
         }
     }
 

@@ -4,7 +4,7 @@
 //! - A strided z takes one store for each element whatever we do.
 //! - A strided operand of eight bytes is as quick to gather into a vector as to pack.
 //! - An operand with one value for each row stays in a register.
-//! - Rows of a line or more are read as they lie.
+//! - Rows of half a line or more are read as they lie.
 
 use super::basic::Basic;
 use super::copy::AHEAD;
@@ -33,8 +33,8 @@ pub fn kernel(dtype: DType) -> Option<Kernel> {
 unsafe fn run<T: Number>(basic: Basic, planes: [Plane; 3], counts: [usize; 2]) {
     /// Steps that the compiler knows let it use whole vectors.
     macro_rules! in_vectors {
-        ($x:expr, $y:expr) => {
-            dispatch!(|simd| vectors_at::<_, T>(simd, basic, planes, [$x, $y, size::<T>()], counts))
+        ($x:expr, $y:expr, $gathers:literal) => {
+            dispatch!(|simd| vectors_at::<_, T, $gathers>(simd, basic, planes, [$x, $y, size::<T>()], counts))
         };
     }
     let [x, y, z] = planes.map(|plane| plane.step);
@@ -43,44 +43,50 @@ unsafe fn run<T: Number>(basic: Basic, planes: [Plane; 3], counts: [usize; 2]) {
     // SAFETY: passed on from the caller.
     unsafe {
         match (x, y) {
-            (_, 0) if vectors && x == z => in_vectors!(size::<T>(), 0),
-            (0, _) if vectors && y == z => in_vectors!(0, size::<T>()),
-            _ if vectors && x == z && y == z => in_vectors!(size::<T>(), size::<T>()),
-            (_, 0) if gathers => in_vectors!(x, 0),
-            _ if gathers && y == z => in_vectors!(x, size::<T>()),
-            _ if gathers => in_vectors!(x, y),
+            (_, 0) if vectors && x == z => in_vectors!(size::<T>(), 0, false),
+            (0, _) if vectors && y == z => in_vectors!(0, size::<T>(), false),
+            _ if vectors && x == z && y == z => in_vectors!(size::<T>(), size::<T>(), false),
+            (_, 0) if gathers => in_vectors!(x, 0, true),
+            _ if gathers && y == z => in_vectors!(x, size::<T>(), true),
+            _ if gathers => in_vectors!(x, y, true),
             _ => scalars::<T>(basic, planes, counts),
         }
     }
 }
 
 #[inline(always)]
-unsafe fn vectors_at<M: Mode, T: Number>(
+unsafe fn vectors_at<M: Mode, T: Number, const GATHERS: bool>(
     _: M,
     basic: Basic,
     planes: [Plane; 3],
     steps: [isize; 3],
     counts: [usize; 2],
 ) {
-    // SAFETY: passed on from the caller.
-    unsafe {
-        match T::LANES {
-            _ if !M::TUNED => scalars::<T>(basic, planes, counts),
-            8 => walk::<T, 8, true>(basic, planes, steps, counts),
-            _ => walk::<T, 16, true>(basic, planes, steps, counts),
-        }
-    }
+    basic.as_constant(
+        #[inline(always)]
+        // SAFETY: passed on from the caller.
+        |basic| unsafe {
+            match T::LANES {
+                _ if !M::TUNED || (GATHERS && basic.may_branch()) => scalars::<T>(basic, planes, counts),
+                8 => walk::<T, 8, true>(basic, planes, steps, counts, !GATHERS),
+                _ => walk::<T, 16, true>(basic, planes, steps, counts, !GATHERS),
+            }
+        },
+    )
 }
 
 #[inline(never)]
 unsafe fn scalars<T: Number>(basic: Basic, planes: [Plane; 3], counts: [usize; 2]) {
-    // SAFETY: passed on from the caller.
-    unsafe {
-        match planes.map(|plane| plane.step) {
-            [x, 0, z] => walk::<T, 8, false>(basic, planes, [x, 0, z], counts),
-            steps => walk::<T, 8, false>(basic, planes, steps, counts),
-        }
-    }
+    basic.as_constant(
+        #[inline(always)]
+        // SAFETY: passed on from the caller.
+        |basic| unsafe {
+            match planes.map(|plane| plane.step) {
+                [x, 0, z] => walk::<T, 8, false>(basic, planes, [x, 0, z], counts, false),
+                steps => walk::<T, 8, false>(basic, planes, steps, counts, false),
+            }
+        },
+    )
 }
 
 const fn size<T>() -> isize {
@@ -95,48 +101,46 @@ unsafe fn walk<T: Number, const GROUP: usize, const VECTORS: bool>(
     planes: [Plane; 3],
     [x_step, y_step, z_step]: [isize; 3],
     [rows, len]: [usize; 2],
+    prefetches: bool,
 ) {
     // SAFETY: passed on from the caller.
-    basic.as_constant(
-        #[inline(always)]
-        |basic| unsafe {
-            for row in 0..rows {
-                let start = |plane: Plane| plane.start.step(row, plane.pitch);
-                let (mut x, mut y, mut z) = (start(planes[0]), start(planes[1]), start(planes[2]));
-                // The last group comes first, while a z that is also an input is still as it was.
-                let skipped = len.wrapping_sub(GROUP);
-                let last = match VECTORS {
-                    true => Some(compute::<T, GROUP>(
-                        basic,
-                        (x.step(skipped, x_step), x_step),
-                        (y.step(skipped, y_step), y_step),
-                    )),
-                    false => None,
-                };
-                for _ in 0..(len - usize::from(VECTORS)) / GROUP {
-                    write(compute::<T, GROUP>(basic, (x, x_step), (y, y_step)), z, z_step);
-                    one_at_a_time();
-                    if VECTORS {
-                        // Hardware loses track of rows whose end is read first.
-                        [x, y, z].into_iter().for_each(|start| prefetch(start + AHEAD));
-                    }
-                    (x, y, z) = (x.step(GROUP, x_step), y.step(GROUP, y_step), z.step(GROUP, z_step));
+    unsafe {
+        for row in 0..rows {
+            let start = |plane: Plane| plane.start.step(row, plane.pitch);
+            let (mut x, mut y, mut z) = (start(planes[0]), start(planes[1]), start(planes[2]));
+            // The last group comes first, while a z that is also an input is still as it was.
+            let skipped = len.wrapping_sub(GROUP);
+            let last = match VECTORS {
+                true => Some(compute::<T, GROUP>(
+                    basic,
+                    (x.step(skipped, x_step), x_step),
+                    (y.step(skipped, y_step), y_step),
+                )),
+                false => None,
+            };
+            for _ in 0..(len - usize::from(VECTORS)) / GROUP {
+                write(compute::<T, GROUP>(basic, (x, x_step), (y, y_step)), z, z_step);
+                one_at_a_time();
+                if prefetches {
+                    // Hardware loses track of rows whose end is read first.
+                    [x, y, z].into_iter().for_each(|start| prefetch(start + AHEAD));
                 }
-                match last {
-                    Some(last) => write(last, start(planes[2]).step(skipped, z_step), z_step),
-                    None => {
-                        for at in 0..len % GROUP {
-                            write(
-                                compute::<T, 1>(basic, (x.step(at, x_step), 0), (y.step(at, y_step), 0)),
-                                z.step(at, z_step),
-                                0,
-                            );
-                        }
+                (x, y, z) = (x.step(GROUP, x_step), y.step(GROUP, y_step), z.step(GROUP, z_step));
+            }
+            match last {
+                Some(last) => write(last, start(planes[2]).step(skipped, z_step), z_step),
+                None => {
+                    for at in 0..len % GROUP {
+                        write(
+                            compute::<T, 1>(basic, (x.step(at, x_step), 0), (y.step(at, y_step), 0)),
+                            z.step(at, z_step),
+                            0,
+                        );
                     }
                 }
             }
-        },
-    )
+        }
+    }
 }
 
 /// Each operand is its first element and its step.

@@ -83,7 +83,7 @@ table! {
     Tan: TransformStrict 41 => angles!(|x| x.tan());
     SELU: TransformStrict 42 => reals!(|x| if x > 0.0 { SELU_SCALE * x } else { SELU_SCALE * SELU_ALPHA * x.exp_m1() });
     Swish: TransformStrict 43 => reals!(everyday |x| gated(x, x.sigmoid()), tame if |x| x.abs() < TAME_SIGMOID);
-    Log1p: TransformStrict 44 => reals!(|x| x.ln_1p());
+    Log1p: TransformStrict 44 => reals!(everyday |x| x.ln_1p(), tame if |x| (x > -1.0) & (x < 1e30));
     Erf: TransformStrict 45 => reals!(|x| x.erf());
     ACosh: TransformStrict 46 => reals!(|x| x.acosh());
     ASinh: TransformStrict 47 => reals!(|x| x.asinh());

@@ -287,6 +287,26 @@ fn blocks_of_wider_matrices() {
     });
 }
 
+/// Basic ops then take a whole line for each row.
+#[test]
+fn short_rows_with_gaps_into_a_dense_z() {
+    let ops = ["Subtract", "Divide", "MaxPairwise"].map(|name| op(Family::Broadcast, name));
+    cases_of(pairs(ops, [F32, F64, I32, I64]), 40, |r, &(op, dtype)| {
+        let shape = [r.range(2..=40), r.range(32 / dtype.size()..=64 / dtype.size())];
+        let [x, y] = &[(); 2].map(|()| {
+            // Rows may also overlap, or all be one.
+            let (pitch, fence) = (r.pick(&[0, 1, shape[1], shape[1] + 1, 70]), r.pick(&[Fence::Before, Fence::After]));
+            let block = Array::strided(dtype, &shape, &[pitch as i64, 1], fence);
+            block.holding(std::iter::repeat_with(|| operand(r, op, dtype)))
+        });
+        let (column, scalar) = (y.view(0, &[shape[0], 1], &y.strides), y.view(0, &[], &[]));
+        let (y, z) =
+            (r.pick(&[y, y, &column, &scalar]), &Array::strided(dtype, &shape, &c_strides(&shape), Fence::After));
+        let call = Binary { op, x, y, z, params: None };
+        call.check(x.values(), y.broadcast(&shape).values(), WHOLE, || call.plain());
+    });
+}
+
 /// Cheap ops then compute on the gaps too.
 #[test]
 fn operands_with_the_same_gaps() {

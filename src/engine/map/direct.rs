@@ -3,19 +3,22 @@
 use crate::array::{Address, View};
 use crate::engine::chain::Stage;
 use crate::engine::nest::{self, Loop, Patch};
-use crate::kernels::line::LINE;
+use crate::kernels::line::{HALF, LINE};
 use crate::kernels::map::{self, Input};
 use crate::kernels::strided;
 
 /// The fewest elements that repay the start of a plane.
 const LEAST_PLANE: usize = 128;
-/// The fewest that repay a kernel's call for each row.
+/// The fewest elements, and bytes, that repay a kernel's call for each row.
 const LEAST_ROW: usize = 192;
+const LEAST_ROW_BYTES: usize = 384;
 
 #[derive(Clone, Copy)]
 pub enum Direct {
     /// A basic formula walks the plane by itself.
     Strided(strided::Kernel),
+    /// The same, with a whole line for each short row. The excess lands on the next row of z, and is overwritten.
+    Overrun(strided::Kernel),
     /// The kernel is called for each row.
     Rows,
     /// The kernel computes on the gaps too, so that only its results need packing.
@@ -33,9 +36,12 @@ impl Direct {
         let arrays = Arrays { x, y: stage.operand.map_or(x, |y| &y.view), z, stage, loops, inner };
         let have_rows = |least: usize, factor: usize| !may_bypass && arrays.have_rows(least, factor);
         let walks = || have_rows(LINE / x.dtype.size(), 2) || arrays.suit_lanes(may_bypass);
-        if let Some(kernel) = stage.mapper.basic.and(strided::kernel(stage.mapper.input)).filter(|_| walks()) {
+        let kernel = stage.mapper.basic.and(strided::kernel(stage.mapper.input));
+        if let Some(kernel) = kernel.filter(|_| walks()) {
             Some(Self::Strided(kernel))
-        } else if have_rows(LEAST_ROW, 4) {
+        } else if let Some(kernel) = kernel.filter(|_| !may_bypass && arrays.allow_overrun()) {
+            Some(Self::Overrun(kernel))
+        } else if have_rows(LEAST_ROW.max(LEAST_ROW_BYTES / x.dtype.size()), 4) {
             Some(Self::Rows)
         } else {
             (!may_bypass && arrays.share_small_gaps()).then_some(Self::Gaps)
@@ -53,6 +59,7 @@ impl Direct {
         unsafe {
             match self {
                 Self::Strided(kernel) => run_strided(kernel, stage, planes),
+                Self::Overrun(kernel) => run_over(kernel, stage, planes),
                 Self::Rows => run_rows(stage, planes, tile),
                 Self::Gaps => run_with_gaps(stage, planes, tile),
             }
@@ -102,6 +109,16 @@ impl Arrays<'_> {
         inner.extent >= 16 && (by_lane || by_row) && reads_well(x) && reads_well(y)
     }
 
+    /// Whether rows fill half a line but not a whole one, and a line can be read from each and written to each of a packed z.
+    fn allow_overrun(self) -> bool {
+        let Self { x, y, z, inner, loops: [.., outer, _], .. } = self else { return false };
+        let can_be_read = |view: &View| view.step(inner.axis) == 0 || view.step(outer.axis) > 0;
+        (HALF..LINE).contains(&inner.extent.saturating_mul(x.dtype.size()))
+            && self.have_rows(1, LINE)
+            && nest::walks_evenly(z, outer, inner)
+            && [x, y].into_iter().all(|view| can_be_read(view) && !view.overlaps(z))
+    }
+
     /// Whether the stage is cheap, and its two operands have the same gaps, of no more elements than they have.
     fn share_small_gaps(self) -> bool {
         let Self { x, y, stage, loops, inner, .. } = self;
@@ -126,6 +143,20 @@ unsafe fn run_strided(kernel: strided::Kernel, stage: &Stage, [x, y, z]: &[Patch
     let basic = stage.mapper.basic.expect("only basic stages are strided");
     // SAFETY: passed on from the caller.
     unsafe { kernel(basic, planes, [z.counts[0], z.counts[1]]) }
+}
+
+unsafe fn run_over(kernel: strided::Kernel, stage: &Stage, planes: &[Patch; 3]) {
+    let ([rows, len, ..], size) = (planes[0].counts, planes[0].size);
+    let pitch = planes
+        .iter()
+        .filter(|plane| plane.strides[1] != 0)
+        .fold(LINE, |least, plane| least.min(plane.strides[0] as usize));
+    // The last rows have no others after them to run over into.
+    let early = rows.saturating_sub((LINE - len * size).div_ceil(pitch));
+    for (range, len) in [(0..early, LINE / size), (early..rows, len)] {
+        // SAFETY: passed on from the caller. The excess lies within the planes' spans, and in z on rows yet to come.
+        unsafe { run_strided(kernel, stage, &planes.map(|plane| plane.with_rows(range.clone(), len))) };
+    }
 }
 
 unsafe fn run_rows(stage: &Stage, [x, y, z]: &[Patch; 3], tile: Address) {

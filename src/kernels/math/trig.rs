@@ -40,12 +40,14 @@ impl<M: Mode, T: Real> Num<M, T> {
 
         /// The sine and cosine of what is left by the nearest multiple of pi / 2, and that multiple plus `offset`.
         fn within_quadrant(self, offset: i64) -> (Self, Self, T::Int) {
-            // pi / 2 in two parts, the first of which comes off exactly (Cody and Waite).
+            // pi / 2 in three parts, the first of which comes off exactly (Cody and Waite).
             let (multiple, quadrant) = self.nearest_multiple(FRAC_2_PI, offset);
             let first = self.minus_product(multiple, FRAC_PI_2.into());
-            let r = multiple.mul_add(Self::by_width(4.371_139_000_186_243e-8, -6.123_233_995_736_766e-17), first);
-            let reducible = (self.abs() < Self::by_width(3e4, 1e9)) & (r.abs() >= self.abs() * Self::by_width(5e-7, 1e-15));
-            let z = if reducible { r.square() } else { Self::nan() };
+            let second = multiple.mul_add(Self::by_width(4.371_139_000_186_243e-8, -6.123_233_995_736_766e-17), first);
+            let r = multiple.mul_add(Self::by_width(1.715_124_510_005_882e-15, 1.497_384_904_859_169_8e-33), second);
+            // Unless it is fused, the second product's rounding spoils a tiny remainder.
+            let is_accurate = M::FMA | (r.abs() >= self.abs() * Self::by_width(5e-7, 1e-15));
+            let z = if is_accurate & (self.abs() < Self::by_width(3e4, 1e9)) { r.square() } else { Self::nan() };
             let sine = (r * z).mul_add(z.polynomial(&polynomials::SIN), r);
             (sine, z.mul_add(z.mul_add(z.polynomial(&polynomials::COS), -0.5), 1.0), quadrant)
         }
