@@ -102,6 +102,12 @@ impl DType {
         }
     }
 
+    /// Whether a cast between the two leaves the bits as they are.
+    #[inline(always)]
+    pub fn has_bits_of(self, other: Self) -> bool {
+        self == other || self.signed() == other.signed()
+    }
+
     /// Whether an i32 holds each of its values.
     pub const fn fits_i32(self) -> bool {
         matches!(self, Self::Bool | I8 | I16 | I32 | U8 | U16)

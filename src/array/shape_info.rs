@@ -71,7 +71,7 @@ unsafe fn fields<'a>(words: *const i64, rank: usize) -> (&'a [usize], &'a [isize
 pub unsafe fn read_dense<'a>(data: Address, words: *const i64) -> Option<Dense<'a>> {
     // SAFETY: passed on from the caller, and every layout has a rank word.
     let (extents, strides, extras) = unsafe {
-        (!words.is_null() && words.is_aligned() && *words as usize <= MAX_RANK)
+        (is_placed(Address::of(words), size_of::<i64>()) && *words as usize <= MAX_RANK)
             .then(|| fields(words, *words as usize))?
     };
     let (dtype, mut len) = (dtype_in(extras, FOREIGN | EMPTY)?, 1usize);
@@ -81,8 +81,18 @@ pub unsafe fn read_dense<'a>(data: Address, words: *const i64) -> Option<Dense<'
         }
         len = len.checked_mul(extent)?;
     }
-    let is_placed = data.value() as isize > 0 && data.value() & (dtype.size() - 1) == 0;
-    (is_placed && (1..=Dense::MAX_LEN).contains(&len)).then_some(Dense { data, extents, len, dtype })
+    (is_placed(data, dtype.size()) && (1..=Dense::MAX_LEN).contains(&len)).then_some(Dense {
+        data,
+        extents,
+        len,
+        dtype,
+    })
+}
+
+/// Whether an address is aligned to a power of two, and is neither null nor in the upper half of the address space.
+#[inline(always)]
+fn is_placed(address: Address, alignment: usize) -> bool {
+    address.value() as isize > 0 && address.value() & (alignment - 1) == 0
 }
 
 /// Reads a host's shape info. `ews` and the order word are never consulted.

@@ -200,7 +200,6 @@ fn fitting<'y, 'a>(y: &'y View<'a>, extents: &[usize]) -> Result<&'y View<'a>> {
 
 /// The cast between two dtypes, unless it would leave the bits as they are.
 #[inline(always)]
-pub(super) fn conversion(from: DType, to: DType) -> Option<Mapper> {
-    let same_bits = from == to || (from.is_integer() && to.is_integer() && from.size() == to.size());
-    (!same_bits).then(|| cast::mapper(from, to))
+fn conversion(from: DType, to: DType) -> Option<Mapper> {
+    (!from.has_bits_of(to)).then(|| cast::mapper(from, to))
 }

@@ -74,7 +74,7 @@ impl<'a> Linear<'a> {
     pub unsafe fn read_as(&self, dtype: DType, start: usize, len: usize, tile: Address) -> Address {
         // SAFETY: passed on from the caller.
         unsafe {
-            if dtype.signed() == self.dtype.signed() {
+            if dtype.has_bits_of(self.dtype) {
                 self.read(start, len, tile)
             } else {
                 self.convert(dtype, start, len, tile)

@@ -9,7 +9,6 @@ use arrayvec::ArrayVec;
 
 use super::block;
 use super::chain::{self, Operand, Stage, Tile};
-use super::compile::conversion;
 use super::reduce::Reduction;
 use crate::array::{Address, Axes, DType, Dense, MAX_RANK};
 use crate::kernels::copy::{self, Axis};
@@ -150,9 +149,11 @@ pub fn reduce(
     let (dtype, count) = (family.compute(x.dtype, z.dtype), extents[1]);
     let recipe = recipe(&Request { dtype, x: x.dtype, count, uncorrected, params: &Params::NONE });
     let (reducer, params) = (recipe.reducer, &recipe.params);
-    let needs_no_cast = (recipe.reads_bits || conversion(x.dtype, reducer.input).is_none())
-        && conversion(reducer.output, z.dtype).is_none();
-    if recipe.term.is_some() || !needs_no_cast || (z.len > block::LEAST_CAPACITY && z.len > block::capacity(reducer)) {
+    let reads_x = recipe.term.is_none() && (recipe.reads_bits || reducer.input.has_bits_of(x.dtype));
+    if !reads_x
+        || !reducer.output.has_bits_of(z.dtype)
+        || (z.len > block::LEAST_CAPACITY && z.len > block::capacity(reducer))
+    {
         return None;
     }
     SmallReduce { reducer, params, x: x.data, y: y.map(|y| y.data), z: z.data, extents }.run_inlined();

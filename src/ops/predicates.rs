@@ -12,7 +12,7 @@ use crate::array::{Bool, DType};
 use crate::kernels::Params;
 use crate::kernels::fold::{Finish, Fold, Reducer, Run};
 use crate::kernels::line::{Lane, Line};
-use crate::kernels::simd::Level;
+use crate::kernels::simd::{Level, Mode};
 
 table! {
     Any: ReduceBool 0 => Reduce(|request| any(request.dtype));
@@ -137,7 +137,7 @@ impl<T: Lane> Finish<T, 1> for Search {
     const SETTLES: bool = true;
 
     #[inline(always)]
-    fn finish<M: Level>(state: [T; 1], _: f64, params: &Params) -> Bool {
+    fn finish<M: Mode>(state: [T; 1], _: f64, params: &Params) -> Bool {
         (Self::settled(state, params) == (params.get::<u8>(IF_FOUND) != 0)).into()
     }
 

@@ -154,10 +154,13 @@ impl<S: Level, X: Stored, const SHORT: bool> Run<S, X::Lane> for Along<'_, S, X,
         while index < paired {
             // Two accumulators hide the latency of `combine`. Starting afresh now and then keeps sums accurate.
             let (mut even, mut odd, end) = ([identity; N], [identity; N], paired.min(index + 128 * lanes));
-            while index < end {
+            loop {
                 for _ in 0..unrolled::<S>(2) {
                     combine::<M, _, _, N>(&mut even, terms(self.item(index, true, position)));
                     (even, odd, index, position) = (odd, even, index + lanes, position + stride);
+                }
+                if index >= end {
+                    break;
                 }
             }
             combine::<M, _, _, N>(&mut even, odd);

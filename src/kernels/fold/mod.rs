@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use super::Params;
 use super::line::{LINE, Lane, Line, Stored};
-use super::simd::{Level, dispatch};
+use super::simd::{Careful, Level, Mode, dispatch};
 use super::widening::is_loaded;
 use crate::array::{Address, Bool, DType, Element};
 
@@ -85,7 +85,7 @@ pub trait Finish<T: Lane, const N: usize> {
     /// Whether `settled` can ever hold.
     const SETTLES: bool = false;
 
-    fn finish<M: Level>(state: [T; N], count: f64, params: &Params) -> Self::Output;
+    fn finish<M: Mode>(state: [T; N], count: f64, params: &Params) -> Self::Output;
 
     /// Whether no further element can change the result. For an `ORDERED` fold, that means no later one.
     #[inline(always)]
@@ -262,13 +262,20 @@ unsafe fn finish<G: Finish<T, N>, T: Lane, const N: usize>(
     to: Address,
 ) {
     #[inline(always)]
-    fn at<S: Level, G: Finish<T, N>, T: Lane, const N: usize>(
+    fn at<S: Mode, G: Finish<T, N>, T: Lane, const N: usize>(
         _: S,
         state: [T; N],
         count: f64,
         params: &Params,
     ) -> G::Output {
         G::finish::<S>(state, count, params)
+    }
+    // One result does not repay choosing a level, on which only a float's bits could depend.
+    if lanes == 1 && !G::Output::DTYPE.is_float() {
+        // SAFETY: there is a state, and room for its result.
+        return unsafe {
+            to.cast::<G::Output>().write(G::finish::<Careful>(states.get(0), count as i64 as f64, params))
+        };
     }
     dispatch!(|simd| {
         let (count, params) = (count as i64 as f64, *params);

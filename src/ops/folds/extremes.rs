@@ -7,7 +7,7 @@ use crate::kernels::Params;
 use crate::kernels::fold::{Finish, Fold, Monoid, Run};
 use crate::kernels::line::{Lane, Line};
 use crate::kernels::number::{Num, Real};
-use crate::kernels::simd::Level;
+use crate::kernels::simd::{Level, Mode};
 
 /// The extreme term by `M`, and its first position. NaN is more extreme than any number.
 pub struct Extreme<M, E>(PhantomData<(M, E)>);
@@ -61,7 +61,7 @@ impl<T: Lane> Finish<T, 2> for Position {
     type Output = i64;
 
     #[inline(always)]
-    fn finish<M: Level>([_, position]: [T; 2], _: f64, _: &Params) -> i64 {
+    fn finish<M: Mode>([_, position]: [T; 2], _: f64, _: &Params) -> i64 {
         position.bits_as_integer()
     }
 }
@@ -74,7 +74,7 @@ impl<T: Lane, const BEST: bool> Finish<T, 2> for UpTo<BEST> {
     const SETTLES: bool = true;
 
     #[inline(always)]
-    fn finish<M: Level>(state: [T; 2], count: f64, params: &Params) -> i64 {
+    fn finish<M: Mode>(state: [T; 2], count: f64, params: &Params) -> i64 {
         Position::finish::<M>(state, count, params)
     }
 

@@ -4,7 +4,7 @@ use super::{Max, OfOnes, Sum};
 use crate::kernels::Params;
 use crate::kernels::fold::{Finish, Fold, Run};
 use crate::kernels::line::{Lane, Line};
-use crate::kernels::simd::Level;
+use crate::kernels::simd::{Level, Mode};
 
 /// Which elements match: those whose difference from `origin` is in `range`, ends included, or else all the others.
 pub struct Span<T> {
@@ -79,7 +79,7 @@ impl<T: Lane> Finish<T, 1> for Tally {
     type Output = i64;
 
     #[inline(always)]
-    fn finish<M: Level>([sum]: [T; 1], count: f64, params: &Params) -> i64 {
+    fn finish<M: Mode>([sum]: [T; 1], count: f64, params: &Params) -> i64 {
         if Span::<T>::load(params).inverted { count as i64 + sum.bits_as_integer() } else { -sum.bits_as_integer() }
     }
 }
@@ -91,7 +91,7 @@ impl<T: Lane> Finish<T, 1> for Share {
     type Output = f64;
 
     #[inline(always)]
-    fn finish<M: Level>(state: [T; 1], count: f64, params: &Params) -> f64 {
+    fn finish<M: Mode>(state: [T; 1], count: f64, params: &Params) -> f64 {
         Tally::finish::<M>(state, count, params) as f64 / count
     }
 }
@@ -133,7 +133,7 @@ impl<T: Lane> Finish<T, 2> for First {
     const SETTLES: bool = true;
 
     #[inline(always)]
-    fn finish<M: Level>(state: [T; 2], _: f64, params: &Params) -> i64 {
+    fn finish<M: Mode>(state: [T; 2], _: f64, params: &Params) -> i64 {
         if Self::settled(state, params) { T::Int::HIGHEST.bits_as_integer() - state[0].bits_as_integer() } else { -1 }
     }
 
@@ -150,7 +150,7 @@ impl<T: Lane> Finish<T, 2> for Last {
     type Output = i64;
 
     #[inline(always)]
-    fn finish<M: Level>([_, last]: [T; 2], _: f64, _: &Params) -> i64 {
+    fn finish<M: Mode>([_, last]: [T; 2], _: f64, _: &Params) -> i64 {
         last.bits_as_integer().max(-1)
     }
 }

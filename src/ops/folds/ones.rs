@@ -7,7 +7,7 @@ use crate::array::Bool;
 use crate::kernels::Params;
 use crate::kernels::fold::{Finish, Reducer};
 use crate::kernels::line::Lane;
-use crate::kernels::simd::Level;
+use crate::kernels::simd::Mode;
 
 pub trait OfOnes<T: Lane, const N: usize>: Sized {
     /// The state of the fold over bools that have this many of each value.
@@ -26,7 +26,7 @@ impl<F: OfOnes<T, N>, G: Finish<T, N>, T: Lane, const N: usize> Finish<i32, 1> f
     type Output = G::Output;
 
     #[inline(always)]
-    fn finish<M: Level>([ones]: [i32; 1], count: f64, params: &Params) -> G::Output {
+    fn finish<M: Mode>([ones]: [i32; 1], count: f64, params: &Params) -> G::Output {
         G::finish::<M>(F::state(ones, count as i32 - ones, params), count, params)
     }
 }

@@ -8,7 +8,7 @@ use crate::kernels::fold::listed::Accumulate;
 use crate::kernels::fold::{Finish, Fold, Monoid, Run};
 use crate::kernels::line::{Lane, Line};
 use crate::kernels::number::Real;
-use crate::kernels::simd::Level;
+use crate::kernels::simd::{Level, Mode};
 
 /// Declares a [`Finish`] from a formula in the planes of the state, the count and the parameters.
 macro_rules! finish {
@@ -17,14 +17,14 @@ macro_rules! finish {
         $vis struct $Name;
 
         const _: () = {
-            use $crate::kernels::{Params, fold::Finish, number::Num, simd::Level};
+            use $crate::kernels::{Params, fold::Finish, number::Num, simd::Mode};
             const N: usize = [$(stringify!($plane)),+].len();
 
             impl<T: $crate::kernels::number::$Class> Finish<T, N> for $Name {
                 type Output = T;
 
                 #[inline(always)]
-                fn finish<M: Level>(state: [T; N], count: f64, $params: &Params) -> T {
+                fn finish<M: Mode>(state: [T; N], count: f64, $params: &Params) -> T {
                     let ([$($plane),+], $count) = (state.map(Num::<M, T>::new), Num::<M, T>::from(count));
                     $body.0
                 }
@@ -149,7 +149,7 @@ impl<T: Lane> Finish<T, 3> for WideSum {
     type Output = T;
 
     #[inline(always)]
-    fn finish<M: Level>([wrapped, coarse, count]: [T; 3], _: f64, _: &Params) -> T {
+    fn finish<M: Mode>([wrapped, coarse, count]: [T; 3], _: f64, _: &Params) -> T {
         let estimate = widen(coarse) << 32;
         let sum = estimate + i128::from(widen(wrapped).wrapping_sub(estimate) as u64);
         T::from_i64((sum / widen(count).max(1)) as i64)

@@ -104,7 +104,7 @@ impl<'a> Job<'a> {
     #[inline(never)]
     fn finish(&self, states: States, segments: Range<usize>, columns: &Range<usize>) {
         let (reducer, len, mut tile) = (self.table.reducer, segments.len() * columns.len(), Tile::EMPTY);
-        let is_run = reducer.output.signed() == self.z.dtype.signed() && len == segments.len() * self.table.width;
+        let is_run = reducer.output.has_bits_of(self.z.dtype) && len == segments.len() * self.table.width;
         let direct = self.z.dense_at(segments.start * self.table.width).filter(|_| is_run);
         let results = direct.unwrap_or(Tile::address(&mut tile));
         // SAFETY: the results fit a tile, and each segment's columns are written by one task.
@@ -122,7 +122,7 @@ impl<'a> Job<'a> {
             let mut from = results + index * lanes * reducer.output.size();
             // SAFETY: as in `finish`.
             unsafe {
-                if reducer.output.signed() != z.dtype.signed() {
+                if !reducer.output.has_bits_of(z.dtype) {
                     let to = z.dense_at(start).unwrap_or(Tile::address(&mut tile));
                     cast::run(&cast::mapper(reducer.output, z.dtype), std::mem::replace(&mut from, to), to, len);
                 }

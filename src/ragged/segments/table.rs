@@ -117,7 +117,7 @@ impl<'a> Table<'a> {
         let SegmentKernels { reducer, accumulate } = reducer.kernels(x.dtype, weights.is_some())?;
         let leading = Axes::all(x.rank().saturating_sub(rows.extents.len()));
         let pitch = Offsets::new(x, leading, arena)?.spacing();
-        let usable = x.select(leading.complement(x.rank()), arena)?.dense && x.dtype.signed() == reducer.input.signed();
+        let usable = x.select(leading.complement(x.rank()), arena)?.dense && x.dtype.has_bits_of(reducer.input);
         let in_place = pitch.filter(|_| usable).map(|pitch| {
             let row = pitch.wrapping_mul(x.dtype.size() as isize);
             Source { start: x.data, end: x.span().end, group: 0, row }
@@ -181,7 +181,7 @@ impl<'a> Table<'a> {
 
     /// Whether it can write those results straight into an array of this dtype.
     pub fn writes_results(&self, lanes: usize, dtype: DType) -> bool {
-        self.gives_results(lanes) && !self.is_narrow(lanes) && self.reducer.output.signed() == dtype.signed()
+        self.gives_results(lanes) && !self.is_narrow(lanes) && self.reducer.output.has_bits_of(dtype)
     }
 
     /// Folds the short segments that `bounds` delimit, into rows of states that are `pitch` lanes apart.
