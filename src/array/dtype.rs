@@ -105,6 +105,7 @@ impl DType {
     /// Whether a cast between the two leaves the bits as they are.
     #[inline(always)]
     pub fn has_bits_of(self, other: Self) -> bool {
+        // The usual case goes first, for the sake of small calls.
         self == other || self.signed() == other.signed()
     }
 

@@ -61,7 +61,7 @@ pub fn prefetch_distance(reducer: &Reducer, x: &Source, rows: usize, is_far: boo
 /// Folds a block into `groups * lanes` states. It `is_far` if it comes from memory.
 ///
 /// # Safety
-/// The block can be read, and `states` is a whole tile with room for them.
+/// The block can be read, and `states` has room for them and a line. For rows of several lanes, it is a whole tile.
 #[inline(always)]
 pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States, is_far: bool) {
     let row = (block.lanes * reducer.input.size()) as isize;

@@ -93,9 +93,14 @@ pub fn walks_evenly(view: &View, outer: &Loop, inner: &Loop) -> bool {
 
 /// The loop along which a view is tightest, if the innermost loop jumps further in it.
 pub fn transposed_loop(view: &View, loops: &[Loop]) -> Option<usize> {
-    let step = |index: usize| view.step(loops[index].axis).unsigned_abs();
-    let inner = loops.len().checked_sub(1)?;
-    (0..inner).filter(|&index| (1..step(inner)).contains(&step(index))).min_by_key(|&index| step(index))
+    tighter_loop(view, loops, loops.len().checked_sub(1)?)
+}
+
+/// The same, for any loop in place of the innermost.
+pub fn tighter_loop(view: &View, loops: &[Loop], than: usize) -> Option<usize> {
+    let step = |each: &Loop| view.step(each.axis).unsigned_abs();
+    let tighter = 1..step(loops.get(than)?);
+    (0..loops.len()).filter(|&index| tighter.contains(&step(&loops[index]))).min_by_key(|&index| step(&loops[index]))
 }
 
 pub fn window_count(loops: &[Loop]) -> usize {

@@ -21,7 +21,7 @@ impl Axis {
 }
 
 /// Those of a box, outermost first.
-pub(super) type Axes = ArrayVec<Axis, { MAX_RANK + 2 }>;
+pub(super) type AxisList = ArrayVec<Axis, { MAX_RANK + 2 }>;
 
 /// How far ahead a source with gaps is prefetched. It is packed in bursts, too short for the hardware to get ahead.
 pub const AHEAD: usize = 4 << 10;
@@ -117,7 +117,7 @@ pub(crate) use with_mover;
 /// The source's whole span can be read. The destination's elements can be written, and overlap neither each other
 /// nor the source.
 pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Address, to: Address, next: isize) {
-    let mut merged = Axes::new();
+    let mut merged = AxisList::new();
     for axis in axes.filter(|axis| axis.count != 1) {
         let count = axis.count as isize;
         match merged.last_mut() {
@@ -139,7 +139,7 @@ pub unsafe fn strided(width: usize, axes: impl Iterator<Item = Axis>, from: Addr
 
 /// Takes out the two axes that are best copied together, as the outer and the inner one.
 #[inline(always)]
-fn choose_plane(axes: &mut Axes, size: isize, next: isize) -> (Plane, Axis, Axis) {
+fn choose_plane(axes: &mut AxisList, size: isize, next: isize) -> (Plane, Axis, Axis) {
     /// Smaller planes cost more to start than to copy one element at a time.
     const LEAST_LEN: usize = 80;
     let tightest = axes.iter().map(|axis| axis.to.unsigned_abs()).min();
@@ -250,13 +250,39 @@ unsafe fn rows(size: usize, outer: Axis, from: Address, to: Address, next: isize
             }
             return;
         }
+        let done = match size {
+            _ if outer.to != size as isize || outer.from < size as isize => 0,
+            ..=8 => pack_short_rows::<8>(outer, from, to),
+            9..=16 => pack_short_rows::<16>(outer, from, to),
+            17..=32 => pack_short_rows::<32>(outer, from, to),
+            _ => 0,
+        };
         with_mover!(size, |mover| {
-            for row in 0..outer.count {
+            for row in done..outer.count {
                 prefetch(sparse.step(row, pitch) + AHEAD);
                 mover(from.step(row, outer.from), to.step(row, outer.to));
             }
         })
     })
+}
+
+/// Packs rows with one move of a `PIECE` each, whose excess the next row overwrites. Returns how many it did, as the
+/// last have no room for that.
+#[inline(always)]
+unsafe fn pack_short_rows<const PIECE: usize>(outer: Axis, from: Address, to: Address) -> usize {
+    const GROUP: usize = 4;
+    let count = outer.count.saturating_sub(PIECE / outer.to as usize) / GROUP * GROUP;
+    for first in (0..count).step_by(GROUP) {
+        for row in first..first + GROUP {
+            if (row - first) * PIECE % 32 == 0 {
+                prefetch(from.step(row, outer.from) + AHEAD);
+            }
+            // SAFETY: the rows that follow cover the excess in the destination, and span it in the source.
+            unsafe { bytes(from.step(row, outer.from), to.step(row, outer.to), PIECE) };
+        }
+        one_at_a_time();
+    }
+    count
 }
 
 unsafe fn fill<T: Lane>(outer: Axis, len: usize, from: Address, to: Address) {

@@ -1,4 +1,4 @@
-//! A 64-byte vector with the same lanes at every SIMD level, so that sums add up in the same order on every CPU.
+//! A 64-byte vector with the same lanes at every SIMD level, so that each fold is written once.
 
 use std::marker::PhantomData;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::copy::{Axes, Axis, for_each_plane};
+use super::copy::{Axis, AxisList, for_each_plane};
 use super::simd::dispatch;
 use super::transpose::square_pair;
 use crate::array::Address;
@@ -49,7 +49,7 @@ struct Run {
 impl Run {
     /// Takes its axes out of a box of elements of `size` bytes, and leaves the other side its tightest.
     #[inline(always)]
-    fn take(axes: &mut Axes, size: usize, sides: fn(&Axis) -> [isize; 2]) -> Self {
+    fn take(axes: &mut AxisList, size: usize, sides: fn(&Axis) -> [isize; 2]) -> Self {
         let mut run = Self { axes: ArrayVec::new(), len: 1, sides };
         let follows = |[here, there]: [isize; 2], len: usize| here == (len * size) as isize && there != size as isize;
         while run.len < short_run(size)
@@ -96,7 +96,7 @@ impl Run {
 /// # Safety
 /// As [`super::copy::strided`].
 #[inline(never)]
-pub(super) unsafe fn copy(size: usize, mut axes: Axes, from: Address, to: Address) -> Option<()> {
+pub(super) unsafe fn copy(size: usize, mut axes: AxisList, from: Address, to: Address) -> Option<()> {
     let rows = Run::take(&mut axes, size, |axis| [axis.to, axis.from]);
     let columns = Run::take(&mut axes, size, |axis| [axis.from, axis.to]);
     if rows.axes.len() + columns.axes.len() == 2 || !fill_squares(size, rows.len, columns.len) {

@@ -101,7 +101,7 @@ pub fn apart<R>(body: impl FnOnce() -> R) -> R {
 pub trait Mode: Copy {
     /// Whether multiplying and adding is one instruction.
     const FMA: bool;
-    /// Whether loops get faster copies for special cases, with the same bits. SSE2 is too rare to repay their size.
+    /// Whether loops get faster copies for special cases. SSE2 is too rare to repay their size.
     const TUNED: bool = Self::FMA;
     /// Whether to take any time over getting every argument right.
     const CAREFUL: bool = false;

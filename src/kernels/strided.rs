@@ -23,9 +23,9 @@ pub struct Plane {
 /// Takes x, y and z, and the numbers of rows and of elements in each.
 pub type Kernel = unsafe fn(Basic, [Plane; 3], [usize; 2]);
 
-/// Half floats have none, as converting them one by one is slow.
+/// Half floats have none, as converting them one by one is slow, and the other integers are too rare.
 pub fn kernel(dtype: DType) -> Option<Kernel> {
-    by_dtype!(dtype, T: [f32, f64, i32, i64] => Some(run::<T> as Kernel), None)
+    by_dtype!(dtype, T: [f32, f64, i32, i64, u8] => Some(run::<T> as Kernel), None)
 }
 
 /// # Safety
@@ -69,7 +69,8 @@ unsafe fn vectors_at<M: Mode, T: Number, const GATHERS: bool>(
             match T::LANES {
                 _ if !M::TUNED || (GATHERS && basic.may_branch()) => scalars::<T>(basic, planes, counts),
                 8 => walk::<T, 8, true>(basic, planes, steps, counts, !GATHERS),
-                _ => walk::<T, 16, true>(basic, planes, steps, counts, !GATHERS),
+                16 => walk::<T, 16, true>(basic, planes, steps, counts, !GATHERS),
+                _ => walk::<T, 64, true>(basic, planes, steps, counts, !GATHERS),
             }
         },
     )

@@ -291,7 +291,7 @@ fn blocks_of_wider_matrices() {
 #[test]
 fn short_rows_with_gaps_into_a_dense_z() {
     let ops = ["Subtract", "Divide", "MaxPairwise"].map(|name| op(Family::Broadcast, name));
-    cases_of(pairs(ops, [F32, F64, I32, I64]), 40, |r, &(op, dtype)| {
+    cases_of(pairs(ops, [F32, F64, I32, I64, U8]), 40, |r, &(op, dtype)| {
         let shape = [r.range(2..=40), r.range(32 / dtype.size()..=64 / dtype.size())];
         let [x, y] = &[(); 2].map(|()| {
             // Rows may also overlap, or all be one.

@@ -91,6 +91,26 @@ fn every_op_and_dtype_along_axes() {
     });
 }
 
+/// Each block then spans the tightest axis of both.
+#[test]
+fn operands_in_different_orders() {
+    cases_of(pairs(ops(&[Reduce3]), [Bool, F16, F32, F64]), 3, |r, &(op, dtype)| {
+        let shape = [r.range(16..=70), r.range(1..=3), r.range(16..=40), r.range(1..=3)];
+        let (shape, axes) = (r.shuffled(shape), r.axes(4));
+        let (kept, spanned) = split_axes(4, &axes);
+        let [x, y] = [(); 2].map(|()| {
+            let order = r.shuffled(0..4);
+            let strides = c_strides(&select(&shape, &order));
+            let strides = Vec::from_iter((0..4).map(|axis| strides[order.iter().position(|&at| at == axis).unwrap()]));
+            let values = input_for(r, op, dtype, &shape, length(&select(&shape, &spanned))).values();
+            Array::strided(dtype, &shape, &strides, Fence::After).holding(values)
+        });
+        let setup = Setup::new(r, op, dtype, &select(&shape, &kept));
+        ndx!(ndx_execReduce3(op.number, A(x), setup.params.data(), A(y), A(setup.z), DIMS(axes))).unwrap();
+        setup.check(x.tads(&axes).iter().zip(&y.tads(&axes)), &x, &y);
+    });
+}
+
 #[test]
 fn equal_lengths_whose_tads_differ_pair_by_logical_index() {
     let (x, y, z) = (iota(F32, &[2, 3]), iota(F32, &[1, 6]), Array::blank(F32, &[3]));

@@ -160,13 +160,13 @@ fn every_op_over_a_block_of_a_wider_matrix() {
     });
 }
 
-/// The lanes of many rows are combined at once, a plane of the array at a time.
+/// The lanes of many rows are combined at once, a slab of the array at a time.
 #[test]
 fn every_op_along_many_short_rows() {
     cases_of(typed_ops(&FAMILIES), 2, |r, &(op, dtype)| {
-        let (planes, rows, width) = (r.range(1..=3), r.pick(&[9, 33, 130]), r.range(8..=200 / dtype.size().min(3)));
+        let (slabs, rows, width) = (r.range(1..=3), r.pick(&[9, 33, 130]), r.range(8..=200 / dtype.size().min(3)));
         let pitch = width + r.pick(&[0, 1, 70]);
-        let (shape, strides) = ([planes, rows, width], [rows * pitch + 1, pitch, 1].map(|stride| stride as i64));
+        let (shape, strides) = ([slabs, rows, width], [rows * pitch + 1, pitch, 1].map(|stride| stride as i64));
         let values = input_for(r, op, dtype, &shape, width).values();
         let x = Array::strided(dtype, &shape, &strides, r.pick(&[Fence::Before, Fence::After])).holding(values);
         let z_dtype = op.result(r, dtype);

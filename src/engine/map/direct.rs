@@ -7,8 +7,9 @@ use crate::kernels::line::{HALF, LINE};
 use crate::kernels::map::{self, Input};
 use crate::kernels::strided;
 
-/// The fewest elements that repay the start of a plane.
+/// The fewest elements, and bytes, that repay the start of a plane.
 const LEAST_PLANE: usize = 128;
+const LEAST_PLANE_BYTES: usize = 512;
 /// The fewest elements, and bytes, that repay a kernel's call for each row.
 const LEAST_ROW: usize = 192;
 const LEAST_ROW_BYTES: usize = 384;
@@ -29,7 +30,8 @@ impl Direct {
     /// None of these can pass the caches by, which is mostly worth more where the pass `may_bypass` them.
     pub fn choose(x: &View, stages: &[Stage], z: &View, loops: &[Loop], may_bypass: bool) -> Option<Self> {
         let ([stage], [.., inner]) = (stages, loops) else { return None };
-        let is_tiny = matches!(loops, [.., _, outer, _] if outer.extent.saturating_mul(inner.extent) < LEAST_PLANE);
+        let least_plane = LEAST_PLANE.max(LEAST_PLANE_BYTES / x.dtype.size());
+        let is_tiny = matches!(loops, [.., _, outer, _] if outer.extent.saturating_mul(inner.extent) < least_plane);
         if is_tiny || stage.operand.is_some_and(|y| y.cast.is_some()) {
             return None;
         }
@@ -106,7 +108,8 @@ impl Arrays<'_> {
             let spread = !(8..64).contains(&view.step(inner.axis).trailing_zeros());
             !transposed(view) || (gathers && is_float && spread && transposed_rows * inner.extent <= 512)
         };
-        inner.extent >= 16 && (by_lane || by_row) && reads_well(x) && reads_well(y)
+        // Bytes are quicker packed than taken one by one.
+        size >= 4 && inner.extent >= 16 && (by_lane || by_row) && reads_well(x) && reads_well(y)
     }
 
     /// Whether rows fill half a line but not a whole one, and a line can be read from each and written to each of a packed z.

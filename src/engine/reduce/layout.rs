@@ -25,7 +25,7 @@ pub enum Direction {
     /// Along the tightest loop, which is reduced. The slots are (kept, kept, reduced, reduced).
     Along,
     /// The same, for operands that are read in place. Each index of the first slot is a block of its own.
-    Planes,
+    Slabs,
     /// Across the tightest loop, which is kept. The slots are (kept, reduced, reduced, kept).
     Across,
     /// Across the tightest loop, whose lanes are then merged. The slots are as for `Along`, with one output.
@@ -50,7 +50,7 @@ impl<'a> Layout<'a> {
     pub fn roles(&self) -> [Range<usize>; 3] {
         match self.direction {
             Direction::Along => [0..2, 2..4, 4..4],
-            Direction::Planes => [1..2, 2..4, 4..4],
+            Direction::Slabs => [1..2, 2..4, 4..4],
             Direction::Across => [0..1, 1..3, 3..4],
             Direction::Sheet => [0..2, 2..3, 3..4],
         }
@@ -80,6 +80,12 @@ impl<'a> Layout<'a> {
         }
         let weight_of = |index: usize| loops.get(index).map(|each| operands.weight(each.axis));
         let along = k0 == NO_LOOP || weight_of(r0).is_some_and(|reduced| Some(reduced) <= weight_of(k0));
+        // If an operand is tightest along another loop, that moves into a slot, and is sure of a line in each block.
+        let crossing = operands.tight_loop_besides(loops, if along { r0 } else { k0 }).map_or(NO_LOOP, |index| {
+            let place = if index < kept { index.max(k1.min(k0)) } else { index.max(r1.min(r0)) };
+            loops.swap(index, place);
+            place
+        });
         let direct = loops.get(if along { r0 } else { k0 }).is_some_and(|tightest| operands.are_direct(tightest));
         let packed_rows = direct
             && !along
@@ -91,23 +97,27 @@ impl<'a> Layout<'a> {
         let core = extent(k0).min(outputs).saturating_mul(extent(r0)).saturating_mul(size);
         let direct = direct && (core >= SMALL_BYTES || (r1 == NO_LOOP && (k1 == NO_LOOP || !along)));
         let room = if direct { DIRECT_BYTES } else { tile } / size;
+        let share = loops.get(crossing).map_or(1, |each| each.extent.min(LINE / size));
+        // What loops that are cut before these must leave of the room.
+        let reserved = |later: &[usize]| if later.contains(&crossing) { share } else { 1 };
         let mut cut = |index: usize, room: usize| loops.get_mut(index).map_or(1, |each| each.cut(room));
+        let most_lanes = outputs / reserved(&[k1]);
         let (lanes, rows);
         if along {
-            rows = cut(r0, room.min(block::max_packed_rows(reducer, 1)));
-            lanes = cut(k0, (room / rows).min(outputs));
+            rows = cut(r0, (room / reserved(&[k0, r1, k1])).min(block::max_packed_rows(reducer, 1)));
+            lanes = cut(k0, (room / rows / reserved(&[r1, k1])).min(most_lanes));
         } else {
             // States of several planes take more rows to repay their merge.
             let least_rows = if reducer.planes > 1 { STREAMS } else { STREAMS / 4 };
-            lanes = cut(k0, if direct { outputs } else { outputs.min(room / least_rows) });
+            lanes = cut(k0, if direct { outputs } else { most_lanes.min(room / least_rows.max(share)) });
             let most = if packed_rows || !direct { block::max_packed_rows(reducer, lanes) } else { MAX_ROWS };
-            rows = cut(r0, (room / lanes).clamp(if direct { STREAMS } else { 1 }, most));
+            rows = cut(r0, (room / lanes / reserved(&[r1, k1])).clamp(if direct { STREAMS } else { 1 }, most));
         }
         // Short loops leave room for a second one of either kind. Reading in place allows only more groups.
         let left = room / (rows * lanes);
-        let more_rows = if direct { 1 } else { cut(r1, left) };
+        let more_rows = if direct { 1 } else { cut(r1, left / reserved(&[k1])) };
         // A group goes alone if it has rows enough to be folded side by side.
-        let is_tall = !along && rows > MAX_ROWS / 2 && rows * lanes * size > 2 * SMALL_BYTES;
+        let is_tall = !along && share == 1 && rows > MAX_ROWS / 2 && rows * lanes * size > 2 * SMALL_BYTES;
         let more_groups = if is_tall { 1 } else { left / more_rows };
         cut(k1, more_groups.min(outputs / lanes));
 
@@ -118,7 +128,7 @@ impl<'a> Layout<'a> {
             (k0, k1) = (k1, k0);
         }
         let (direction, slots) = match (along, direct) {
-            (true, true) => (Direction::Planes, [k1, k0, r1, r0]),
+            (true, true) => (Direction::Slabs, [k1, k0, r1, r0]),
             (true, false) => (Direction::Along, [k1, k0, r1, r0]),
             (false, _) => (Direction::Across, [k1, r1, r0, k0]),
         };
@@ -142,6 +152,13 @@ impl<'a> Operands<'a> {
     /// Heavier axes go further out. One that repeats its elements is the worst to vectorise, and so the heaviest.
     fn weight(&self, axis: usize) -> usize {
         self.folded().fold(0usize, |sum, view| sum.saturating_add(view.step(axis).unsigned_abs())).wrapping_sub(1)
+    }
+
+    /// A long loop along which one of a pair of operands is tightest, if that is not the chosen one.
+    fn tight_loop_besides(&self, loops: &[Loop], chosen: usize) -> Option<usize> {
+        self.reduction.y?;
+        self.folded()
+            .find_map(|view| nest::tighter_loop(view, loops, chosen).filter(|&index| loops[index].extent >= STREAMS))
     }
 
     /// Whether two reduced loops can be one, as far as positions go.
@@ -200,10 +217,17 @@ impl<'a> Operands<'a> {
     }
 }
 
-/// Whether the order of z breaks up a run of results that x holds in one piece, and z is small enough to be copied.
+/// Whether the order of z breaks up a run of results that x holds in one piece, and copying them would cost little.
 pub fn is_hindered_by(z: &View, x: &View, reduction: &Reduction, arena: &Arena) -> Result<bool> {
+    /// Fewer elements do not repay a second pass, and a longer run is not worth joining to others.
+    const LEAST_LEN: usize = 4096;
+    const SHORT_RUN: usize = 64;
     let kept = reduction.axes.complement(x.rank());
-    if x.len < 4 * SMALL_BYTES || reduction.count < STREAMS / 2 || kept.count() < 2 {
+    if x.len < LEAST_LEN
+        || reduction.count < STREAMS / 2
+        || kept.count() < 2
+        || z.len > nest::NEAR_BYTES / z.dtype.size()
+    {
         return Ok(false);
     }
     let run = |other: &View| -> Result<usize> {
@@ -213,7 +237,7 @@ pub fn is_hindered_by(z: &View, x: &View, reduction: &Reduction, arena: &Arena) 
         Ok(loops.into_slice().last().map_or(1, |inner| inner.extent))
     };
     let broken = run(z)?;
-    Ok(broken < LINE && run(x)? >= 4 * broken)
+    Ok(broken < SHORT_RUN && run(x)? >= 4 * broken)
 }
 
 /// Whether an operand is better read from a tile, as vectors would keep running over its end.

@@ -223,12 +223,12 @@ impl Worker<'_, '_> {
     #[inline]
     unsafe fn fold_block(&mut self) {
         let (mut block, mut states) = (self.load_block(), self.cascade.fresh());
-        let Reduce { x, y, layout, reduction: Reduction { reducer, count, .. }, .. } = self.pass;
+        let Reduce { x, y, layout, reduction: Reduction { reducer, .. }, .. } = self.pass;
         let is_far = x.walk.is_far && block.x.start == self.inputs.start_of(&x.walk);
-        let planes = if layout.direction == Direction::Planes && *count > 0 { self.inputs.counts[0] } else { 1 };
-        // SAFETY: passed on from the caller, and the planes together are the window.
+        let slabs = if layout.direction == Direction::Slabs { self.inputs.counts[0] } else { 1 };
+        // SAFETY: passed on from the caller, and the slabs, which have one lane, together are the window.
         unsafe {
-            for _ in 0..planes {
+            for _ in 0..slabs {
                 block::fold(reducer, &block, states, is_far);
                 block.x.start = block.x.start.offset(x.walk.strides[0]);
                 block.y.start = block.y.start.offset(y.as_ref().map_or(0, |y| y.walk.strides[0]));

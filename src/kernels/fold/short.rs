@@ -39,6 +39,8 @@ unsafe fn batches<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(
         if !S::TUNED {
             return along::<F, X, N>(block, states);
         }
+        // Merges read whole lines.
+        Line::splat(simd, 0u8).store(states.start + block.groups * size_of::<X::Lane>());
         for first in (0..block.groups).step_by(BATCH) {
             let groups = first..block.groups.min(first + BATCH);
             fold_to_halves::<S, F, X, N>(simd, block, groups.clone(), halves);
