@@ -6,8 +6,8 @@ use super::args::{Host, Raw, export};
 use super::ragged::pad_args;
 use crate::array::Shape;
 use crate::error::{NdxStatus, Result};
+use crate::ragged::edit::Edit;
 use crate::ragged::gather_padding;
-use crate::ragged::splice::Edit;
 use crate::ragged::{pad, partition, segments, stitch, widths};
 
 /// Writes a shape that follows from that of x.

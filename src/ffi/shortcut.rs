@@ -32,7 +32,8 @@ impl Export {
         Axes::of_plain(self.values(list, usize::try_from(len).ok()?)?, x.extents.len())
     }
 
-    /// Whether the host's TADs are the usual ones of a dense array that its axes split into these extents, as runs of rank 1.
+    /// Whether the host's TADs are the usual ones of a dense array that its axes split into these extents, as runs of
+    /// rank 1.
     #[inline(always)]
     fn are_usual(self, x: &Dense, [groups, rows, lanes]: [usize; 3], (words, offsets): RawTads) -> Option<bool> {
         if self.values(words, 1)? != [1] {

@@ -67,7 +67,8 @@ impl Edges {
         edges.iter().any(|edge| edge.node == other)
     }
 
-    /// Whether searching for cycles has cost more since the last lift than another would. Valid ranks spare most searches.
+    /// Whether searching for cycles has cost more since the last lift than another would. Valid ranks spare most
+    /// searches.
     pub fn lifting_pays(&self) -> bool {
         self.steps > 4 * self.vertices.len()
     }

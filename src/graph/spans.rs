@@ -33,7 +33,8 @@ type Entry = (Class, usize, usize, usize);
 #[derive(Default)]
 pub struct Spans {
     classes: Vec<Class>,
-    /// Sorted runs, one for each set bit of the length, the longest first. A tree could not report a failure to allocate.
+    /// Sorted runs, one for each set bit of the length, the longest first. A tree could not report a failure to
+    /// allocate.
     entries: Vec<Entry>,
 }
 

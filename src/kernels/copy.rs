@@ -274,7 +274,7 @@ unsafe fn pack_short_rows<const PIECE: usize>(outer: Axis, from: Address, to: Ad
     let count = outer.count.saturating_sub(PIECE / outer.to as usize) / GROUP * GROUP;
     for first in (0..count).step_by(GROUP) {
         for row in first..first + GROUP {
-            if (row - first) * PIECE % 32 == 0 {
+            if (row - first).is_multiple_of(32 / PIECE) {
                 prefetch(from.step(row, outer.from) + AHEAD);
             }
             // SAFETY: the rows that follow cover the excess in the destination, and span it in the source.

@@ -4,6 +4,7 @@ pub mod basic;
 pub mod bypass;
 pub mod cast;
 pub mod copy;
+pub mod deal;
 pub mod fold;
 pub mod line;
 pub mod map;

@@ -120,7 +120,8 @@ macro_rules! reals {
 
 reals!(f32, f64);
 
-/// No CPU divides vectors of integers, but f64 does it exactly for those of up to 32 bits. The low bits hold the result.
+/// No CPU divides vectors of integers, but f64 does it exactly for those of up to 32 bits. The low bits hold the
+/// result.
 #[inline(always)]
 fn narrow_quotient(dividend: f64, divisor: f64, round: impl Fn(f64) -> f64) -> u64 {
     // Next to 1.5 * 2^52, floats are one apart.

@@ -1,5 +1,5 @@
-//! [`Basic`] formulas on planes of strided arrays, for the layouts in which computing on the way is faster than packing,
-//! computing and unpacking:
+//! [`Basic`] formulas on planes of strided arrays, for the layouts in which computing on the way is faster than
+//! packing, computing and unpacking:
 //!
 //! - A strided z takes one store for each element whatever we do.
 //! - A strided operand of eight bytes is as quick to gather into a vector as to pack.

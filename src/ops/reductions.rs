@@ -57,7 +57,7 @@ macro_rules! on_reals {
     };
 }
 
-/// The same, for a sum of an element-wise op's results.
+/// The kernels of a sum of an element-wise op's results.
 macro_rules! sum_of {
     ($term:expr, $Finish:ty) => {
         Reduce(|request| after(const { $term }, request, reducer!(Plus<Value>, $Finish, request.dtype.real(), floats)))

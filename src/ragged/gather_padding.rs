@@ -1,9 +1,9 @@
 //! GatherPadding: the sums of the rows that pad each sequence.
 
 use super::Call;
+use super::edit::Edit;
 use super::rows::Rows;
 use super::segments::{Picks, sum_rows};
-use super::splice::Edit;
 use crate::array::{Arena, Shape};
 use crate::error::Result;
 use crate::ops::SegmentReducer;

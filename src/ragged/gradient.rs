@@ -99,7 +99,8 @@ impl Spread<'_> {
         for (first, column) in
             rows.clone().step_by(batch).flat_map(|first| (0..width).step_by(room).map(move |column| (first, column)))
         {
-            // SAFETY: the ids were checked against y and dy, a tile holds `room` elements, and the rows fall to this thread.
+            // SAFETY: the ids were checked against y and dy, a tile holds `room` elements, and the rows fall to this
+            // thread.
             self.ids.with(first..rows.end.min(first + batch), |ids: &[i64]| unsafe {
                 let columns = room.min(width - column);
                 let (start, len) = (first * width + column, ids.len() * columns);

@@ -2,6 +2,7 @@
 //!
 //! Every operator is a function of a [`Call`], so that direct calls, graph nodes and the JVM share one way in.
 
+pub mod edit;
 pub mod gather_padding;
 mod gradient;
 pub mod integers;
@@ -11,7 +12,7 @@ pub mod padding;
 pub mod partition;
 mod rows;
 pub mod segments;
-pub mod splice;
+mod splice;
 pub mod stitch;
 
 use crate::array::{Arena, View};

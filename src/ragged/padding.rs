@@ -1,10 +1,11 @@
 //! Caffe2's operators that pad sequences of rows, and undo it.
 
 use super::Call;
+use super::edit::Edit;
 use super::integers::Integers;
 use super::lengths::Lengths;
 use super::rows::{Rows, expect_list};
-use super::splice::{Edit, Padding, Splice};
+use super::splice::{Padding, Splice};
 use crate::array::{Arena, Shape, View};
 use crate::engine::linear::Linear;
 use crate::engine::{Tile, pool};

@@ -10,7 +10,7 @@ use crate::engine::linear::Linear;
 use crate::engine::{TILE, Tile, pool};
 use crate::error::{Result, ensure};
 use crate::kernels::outlet::Outlet;
-use crate::kernels::{bypass, scatter};
+use crate::kernels::{bypass, deal};
 
 const MAX_PARTITIONS: usize = 1 << 24;
 
@@ -61,7 +61,7 @@ fn count_chunks<'a>(ids: &Integers, partitions: usize, work: usize, arena: &'a A
             let (least, greatest) = ids.bounds(batch.clone());
             let valid = least >= 0 && greatest < partitions as i64;
             if valid {
-                ids.with(batch.clone(), |batch| scatter::count(batch, chunk.counts));
+                ids.with(batch.clone(), |batch| deal::count(batch, chunk.counts));
             }
             !valid
         });
@@ -109,7 +109,7 @@ pub fn partition(call: &Call) -> Result {
         return Ok(());
     }
     let address = |index: usize, row: usize| targets[index].data + row * rows.bytes();
-    let outlet_bytes = scatter::outlet_bytes(rows.bytes(), partitions).filter(|_| bypass::pays(x.len * x.dtype.size()));
+    let outlet_bytes = deal::outlet_bytes(rows.bytes(), partitions).filter(|_| bypass::pays(x.len * x.dtype.size()));
     for at in 0..chunks.len() {
         let first = |index: usize| address(index, chunks[at].counts[index]);
         if let Some(bytes) = outlet_bytes {
@@ -136,8 +136,8 @@ impl Chunk<'_> {
             ids.with(start..self.rows.end.min(start + batch), |ids| unsafe {
                 let run = x.read(start * rows.width, ids.len() * rows.width, Tile::address(&mut tile));
                 match self.outlets {
-                    [] => scatter::deal(ids, run, rows.bytes(), self.cursors, self.ends),
-                    _ => scatter::deal_uncached(ids, run, rows.bytes(), self.outlets),
+                    [] => deal::deal(ids, run, rows.bytes(), self.cursors, self.ends),
+                    _ => deal::deal_uncached(ids, run, rows.bytes(), self.outlets),
                 }
             });
         }

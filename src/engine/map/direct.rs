@@ -112,7 +112,7 @@ impl Arrays<'_> {
         size >= 4 && inner.extent >= 16 && (by_lane || by_row) && reads_well(x) && reads_well(y)
     }
 
-    /// Whether rows fill half a line but not a whole one, and a line can be read from each and written to each of a packed z.
+    /// Whether rows take half a line to a line, which can be read from each row and written to each of a packed z.
     fn allow_overrun(self) -> bool {
         let Self { x, y, z, inner, loops: [.., outer, _], .. } = self else { return false };
         let can_be_read = |view: &View| view.step(inner.axis) == 0 || view.step(outer.axis) > 0;

@@ -111,8 +111,8 @@ fn cut(
     slots
 }
 
-/// A window with runs of z, and runs of a view that is tightest along loop `across`, which are sure of `width` elements.
-/// Either run takes more loops if its first is short.
+/// A window with runs of z, and runs of a view that is tightest along loop `across`. The latter are sure of `width`
+/// elements. If the first loops of the two make a poor plane, each run takes the loops that continue it.
 fn cut_transposed(loops: &mut [Loop], room: usize, view: &View, across: usize, width: usize) -> Slots {
     let size = view.dtype.size();
     let is_poor = permute::is_poor(size, loops[loops.len() - 1].extent, loops[across].extent);

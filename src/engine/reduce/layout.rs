@@ -8,6 +8,7 @@ use crate::engine::block::{self, MAX_ROWS};
 use crate::engine::chain::{self, Stage, TILE};
 use crate::engine::nest::{self, Loop, NO_LOOP, Slots};
 use crate::error::Result;
+use crate::kernels::fold::Reducer;
 use crate::kernels::line::LINE;
 
 /// Bytes in a block that is read in place. Only the overhead for each block depends on it.
@@ -97,6 +98,45 @@ impl<'a> Layout<'a> {
         let core = extent(k0).min(outputs).saturating_mul(extent(r0)).saturating_mul(size);
         let direct = direct && (core >= SMALL_BYTES || (r1 == NO_LOOP && (k1 == NO_LOOP || !along)));
         let room = if direct { DIRECT_BYTES } else { tile } / size;
+        Budget { reducer, size, room, outputs, along, direct, packed_rows, crossing }.cut(loops, [k0, k1, r0, r1]);
+
+        // If an operand is the same all along the second kept loop, as in all-pairs distances, running that loop
+        // innermost keeps the operand's block in cache.
+        if k1 != NO_LOOP && reduction.y.is_some_and(|y| y.view.step(loops[k1].axis) == 0) {
+            loops.swap(k0, k1);
+            (k0, k1) = (k1, k0);
+        }
+        let (direction, slots) = match (along, direct) {
+            (true, true) => (Direction::Slabs, [k1, k0, r1, r0]),
+            (true, false) => (Direction::Along, [k1, k0, r1, r0]),
+            (false, _) => (Direction::Across, [k1, r1, r0, k0]),
+        };
+        let position_step = loops.get(r0).map_or(0, |each| each.position_step);
+        Ok(Self { loops, kept, direction, slots, position_step, tile })
+    }
+}
+
+/// What the size of a block depends on.
+#[derive(Clone, Copy)]
+struct Budget {
+    reducer: &'static Reducer,
+    /// Bytes in the widest element on its way to the fold.
+    size: usize,
+    /// The most elements, and the most results.
+    room: usize,
+    outputs: usize,
+    along: bool,
+    /// Whether the operands are read in place, and whether their rows then follow each other.
+    direct: bool,
+    packed_rows: bool,
+    /// The loop that is sure of a line, if any.
+    crossing: usize,
+}
+
+impl Budget {
+    /// Cuts the two tightest kept loops and the two tightest reduced ones.
+    fn cut(self, loops: &mut [Loop], [k0, k1, r0, r1]: [usize; 4]) {
+        let Self { reducer, size, room, outputs, along, direct, packed_rows, crossing } = self;
         let share = loops.get(crossing).map_or(1, |each| each.extent.min(LINE / size));
         // What loops that are cut before these must leave of the room.
         let reserved = |later: &[usize]| if later.contains(&crossing) { share } else { 1 };
@@ -120,20 +160,6 @@ impl<'a> Layout<'a> {
         let is_tall = !along && share == 1 && rows > MAX_ROWS / 2 && rows * lanes * size > 2 * SMALL_BYTES;
         let more_groups = if is_tall { 1 } else { left / more_rows };
         cut(k1, more_groups.min(outputs / lanes));
-
-        // If an operand is the same all along the second kept loop, as in all-pairs distances, running that loop
-        // innermost keeps the operand's block in cache.
-        if k1 != NO_LOOP && reduction.y.is_some_and(|y| y.view.step(loops[k1].axis) == 0) {
-            loops.swap(k0, k1);
-            (k0, k1) = (k1, k0);
-        }
-        let (direction, slots) = match (along, direct) {
-            (true, true) => (Direction::Slabs, [k1, k0, r1, r0]),
-            (true, false) => (Direction::Along, [k1, k0, r1, r0]),
-            (false, _) => (Direction::Across, [k1, r1, r0, k0]),
-        };
-        let position_step = loops.get(r0).map_or(0, |each| each.position_step);
-        Ok(Self { loops, kept, direction, slots, position_step, tile })
     }
 }
 

@@ -23,9 +23,9 @@ unsafe fn columns<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(simd
     for group in 0..block.groups {
         let cursor = Cursor::<_, X>::new(simd, block, group, block.rows_of(group), F::PAIRED);
         let (mut lane, states) = (0, states.skip(group * block.lanes * size_of::<X::Lane>()));
-        while S::TUNED && N == 1 && lane + X::Lane::LANES < block.lanes && cursor.len() > 0 {
+        while N == 1 && lane + X::Lane::LANES < block.lanes && cursor.len() > 0 {
             let (run, to) = (Across { cursor: &cursor, lane }, states.skip(lane * size_of::<X::Lane>()));
-            // Four lines would take half of NEON's registers.
+            // Four lines would take all of the baseline's registers.
             // SAFETY: as below.
             lane += unsafe {
                 if S::LONG && lane + 3 * X::Lane::LANES < block.lanes {

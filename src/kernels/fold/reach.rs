@@ -1,5 +1,5 @@
-//! The two ways in which [`super::listed`] reaches rows. Each gets loops of its own: the fewer instructions a row takes,
-//! the more rows the CPU can wait for at once.
+//! The two ways in which [`super::listed`] reaches rows. Each gets loops of its own: the fewer instructions a row
+//! takes, the more rows the CPU can wait for at once.
 
 use super::Source;
 use crate::array::Address;
