@@ -85,7 +85,10 @@ pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States, is_far: boo
             && block.rows >= 32
             && 2 * block.lanes * reducer.lane_size <= WIDE_ROW_BYTES
         {
-            fold_side_by_side(reducer, block, states);
+            fold_side_by_side(reducer, &Block { prefetches_in_order: is_far, ..*block }, states);
+        } else if is_far && packed && row <= WIDE_ROW_BYTES as isize {
+            // Memory is slow to serve the same columns of rows that share their pages.
+            (reducer.across)(&Block { prefetches_in_order: true, ..*block }, states);
         } else {
             (reducer.across)(block, states);
         }

@@ -1,7 +1,9 @@
 //! Counts the rows of each partition, and deals them out in order.
 
+use std::mem::MaybeUninit;
+
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x16, i64x8, u8x64};
+use fearless_simd::{i8x64, i32x16, i64x8};
 
 use super::copy::{self, with_mover};
 use super::line::{HALF, LINE};
@@ -10,22 +12,48 @@ use super::scatter::{GROUP, for_each_id};
 use super::simd::{dispatch, is_tuned, is_wide, prefetch};
 use crate::array::Address;
 
-/// Adds each id's occurrences to `counts`, which has a place for every one of them.
-pub fn count(ids: &[i32], counts: &mut [usize]) {
-    const BLOCK: usize = 16 * LINE;
+/// Adds each id's occurrences to `counts`, and returns whether that has a place for every one of them.
+pub fn count(ids: &[i32], counts: &mut [usize]) -> bool {
+    const LINES: usize = 16;
     // Up to here, comparing a line of ids with every possible value beats incrementing as many counters.
-    let are_few = counts.len() <= if is_wide() { 60 } else { 24 };
-    let ((blocks, rest), few) = (if are_few { ids.as_chunks::<BLOCK>() } else { (&[][..], ids) }, &mut *counts);
-    dispatch!(|simd| for block in blocks {
-        let mut bytes = [0u8; BLOCK];
-        bytes.iter_mut().zip(block).for_each(|(byte, &id)| *byte = id as u8);
-        for (id, count) in few.iter_mut().enumerate() {
-            for line in bytes.as_chunks().0 {
-                *count += u8x64::load_array_ref(simd, line).simd_eq(id as u8).to_bitmask().count_ones() as usize;
+    let are_few = counts.len() <= 64;
+    let (blocks, rest) = if are_few { ids.as_chunks::<{ LINES * LINE }>() } else { (&[][..], ids) };
+    let few = &mut *counts;
+    let mut are_placed = dispatch!(|simd| {
+        let mut placed = 0;
+        for block in blocks {
+            let mut lines = [MaybeUninit::uninit(); LINES];
+            for (line, ids) in lines.iter_mut().zip(block.as_chunks().0) {
+                line.write(saturated(simd, ids));
+            }
+            // SAFETY: a block has ids for each line.
+            let lines = unsafe { lines.assume_init_ref() };
+            for (id, count) in few.iter_mut().enumerate() {
+                let mut hits = i8x64::splat(simd, 0);
+                for line in lines {
+                    hits -= line.simd_eq(id as i8).to_vector();
+                }
+                let found = hits.as_slice().iter().map(|&hits| u32::from(hits as u8)).sum::<u32>() as usize;
+                (*count, placed) = (*count + found, placed + found);
             }
         }
+        placed == blocks.as_flattened().len()
     });
-    for_each_id(rest, |_, id| counts[id as usize] += 1);
+    for_each_id(rest, |_, id| match counts.get_mut(id as usize) {
+        Some(count) => *count += 1,
+        None => are_placed = false,
+    });
+    are_placed
+}
+
+/// The nearest byte to each id, so that none out of range can pass for one within.
+#[inline(always)]
+fn saturated<S: Simd>(simd: S, ids: &[i32; LINE]) -> i8x64<S> {
+    let quarter = std::convert::identity(
+        #[inline(always)]
+        |index: usize| i32x16::load_array_ref(simd, &ids.as_chunks().0[index]),
+    );
+    quarter(0).saturating_narrow(quarter(1)).saturating_narrow(quarter(2).saturating_narrow(quarter(3)))
 }
 
 /// Appends each row of `size` bytes at `rows` to the cursor that its id picks.

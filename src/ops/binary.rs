@@ -41,7 +41,7 @@ table! {
     ReverseMod: Scalar 16, Pairwise 21, Broadcast 20 => Mod.swapped();
     Remainder: Scalar 17, Pairwise 14 => quotients!(|x, y| x.remainder(y));
 
-    Pow: Scalar 31, Pairwise 4, Broadcast 7 => quotients!(|x, y| x.pow(y), easy if y in [2.0, 3.0, 0.5, -0.5, -1.0], tame if |x, y| x.is_tame_power(y));
+    Pow: Scalar 31, Pairwise 4, Broadcast 7 => quotients!(|x, y| x.pow(y), easy if y in [2.0, 3.0, 0.5, -0.5, -1.0, 1.0], tame if |x, y| x.is_tame_power(y));
     ReversePow: Scalar 45 => Pow.swapped();
     PowDerivative: Scalar 32, Pairwise 31, Broadcast 34 => quotients!(|x, y| y * x.pow(y - 1.0), easy if y in [2.0, 3.0, 0.5], tame if |x, y| x.is_tame_power(y - 1.0));
     Atan2: Scalar 26, Pairwise 16, Broadcast 26 => reals!(|x, y| y.atan2(x));

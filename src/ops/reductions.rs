@@ -116,8 +116,8 @@ const SURPRISE: Kernels = reals!(|x| if x == 0.0 { x.abs() } else { 0.0 - x * x.
 const DIFFERS: Kernels = tests!(|x, y, e| {
     let gap: f64 = num_traits::AsPrimitive::as_(x.max(y).distance(y.min(x)));
     let (eps, size) = (e.0.get::<f64>(0).abs(), x.widened().abs().max(y.widened().abs()));
-    (x != y) & !((gap <= eps * size.max(1.0)) & x.is_finite() & y.is_finite())
-});
+    !M::TAME & (x != y) & !((gap <= eps * size.max(1.0)) & x.is_finite() & y.is_finite())
+}, tame if |x, y| x == y);
 
 finish!(OverCount: Real, |[sum], count, _| sum / count);
 finish!(OverCountOrZero: Real, |[sum], count, _| sum / count.max(1.0));

@@ -117,8 +117,12 @@ impl<'a> Integers<'a> {
         if self.is_narrow() {
             return self.check_within(allowed).map(drop);
         }
-        let bad = self.find_batch(|batch| !self.with(batch, |values| scan::all_within(values, 0, allowed.end - 1)));
-        bad.map_or(Ok(()), |batch| Err(self.outside(batch, allowed)))
+        self.find_batch(|batch| !self.are_below(batch, rows)).map_or(Ok(()), |batch| Err(self.outside(batch, allowed)))
+    }
+
+    /// Whether a batch has only values from 0 up to `end`.
+    pub fn are_below(&self, batch: Range<usize>, end: usize) -> bool {
+        self.with(batch, |values| scan::all_within(values, 0, end as i64 - 1))
     }
 
     /// The error for the first value of a batch that is not in `allowed`.

@@ -58,12 +58,9 @@ fn count_chunks<'a>(ids: &Integers, partitions: usize, work: usize, arena: &'a A
     pool::for_each_mut(chunks, ids.len().saturating_mul(16), |chunk| {
         let mut batches = chunk.rows.clone().step_by(BATCH).map(|start| start..chunk.rows.end.min(start + BATCH));
         chunk.bad_batch = batches.find(|batch| {
-            let (least, greatest) = ids.bounds(batch.clone());
-            let valid = least >= 0 && greatest < partitions as i64;
-            if valid {
-                ids.with(batch.clone(), |batch| deal::count(batch, chunk.counts));
-            }
-            !valid
+            // Counting checks the ids, but only after wide ones have wrapped.
+            let wraps = !ids.is_narrow() && !ids.are_below(batch.clone(), partitions);
+            wraps || !ids.with(batch.clone(), |batch| deal::count(batch, chunk.counts))
         });
     });
     match chunks.iter().find_map(|chunk| chunk.bad_batch.clone()) {

@@ -84,7 +84,10 @@ impl<'a> Layout<'a> {
                 true => [LINE, LINE / 2, LINE / 4].into_iter().find(fits).unwrap_or(LINE),
                 false => 2 * LINE,
             };
-            let slots = cut_transposed(loops, bytes(TRANSPOSING_TILE) / size, view, index, width / size);
+            // Elements with gaps go one by one, in several passes over lines that must stay cached.
+            let has_gaps = !has_runs(z) || !nest::is_contiguous(view, &loops[index]);
+            let bytes = if has_gaps && stages.is_empty() { UNTILED_BYTES / 2 } else { bytes(TRANSPOSING_TILE) };
+            let slots = cut_transposed(loops, bytes / size, view, index, width / size);
             (Route::Transposing, if is_far { move_innermost(loops, index, slots) } else { slots })
         } else {
             (Route::Tiles, cut(loops, bytes(TILE) / size, (0..loops.len()).rev(), |_| 1))

@@ -43,6 +43,8 @@ pub struct Layout<'a> {
     pub position_step: usize,
     /// Bytes in a tile.
     pub tile: usize,
+    /// Whether to pack even the rows that could be read in place.
+    pub packs: bool,
 }
 
 impl<'a> Layout<'a> {
@@ -70,7 +72,15 @@ impl<'a> Layout<'a> {
             let lanes = loops[r0].cut(usize::MAX);
             loops[r1].cut((DIRECT_BYTES / size / lanes).clamp(STREAMS, MAX_ROWS));
             let position_step = loops[r1].position_step;
-            return Ok(Self { loops, kept, direction: Direction::Sheet, slots: [k1, k0, r1, r0], position_step, tile });
+            return Ok(Self {
+                loops,
+                kept,
+                direction: Direction::Sheet,
+                slots: [k1, k0, r1, r0],
+                position_step,
+                tile,
+                packs: false,
+            });
         }
         if r1 != NO_LOOP && !operands.are_in_order(&loops[r1], &loops[r0]) {
             // A block's rows must have evenly spaced positions, so it takes just one of these loops.
@@ -97,6 +107,9 @@ impl<'a> Layout<'a> {
         let extent = |index: usize| loops.get(index).map_or(1, |each| each.extent);
         let core = extent(k0).min(outputs).saturating_mul(extent(r0)).saturating_mul(size);
         let direct = direct && (core >= SMALL_BYTES || (r1 == NO_LOOP && (k1 == NO_LOOP || !along)));
+        // In place, each of many tiny rows would take a whole line. Packed, they are folded side by side.
+        let packs = !along && !packed_rows && extent(k0) <= LINE / 4 / size && extent(r0) >= 4 * STREAMS;
+        let direct = direct && !packs;
         let room = if direct { DIRECT_BYTES } else { tile } / size;
         Budget { reducer, size, room, outputs, along, direct, packed_rows, crossing }.cut(loops, [k0, k1, r0, r1]);
 
@@ -112,7 +125,7 @@ impl<'a> Layout<'a> {
             (false, _) => (Direction::Across, [k1, r1, r0, k0]),
         };
         let position_step = loops.get(r0).map_or(0, |each| each.position_step);
-        Ok(Self { loops, kept, direction, slots, position_step, tile })
+        Ok(Self { loops, kept, direction, slots, position_step, tile, packs })
     }
 }
 

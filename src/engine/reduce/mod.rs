@@ -114,7 +114,7 @@ impl<'a> Reduce<'a> {
         let folded = |view: &View, as_is: bool| {
             Walk::new(view, all, slots, arena).map(|walk| {
                 // A packed operand is never copied to a tile, so it must keep its own end.
-                let in_place = as_is && (walk.packed || !layout::is_short_and_repeated(view, &x));
+                let in_place = as_is && (walk.packed || !(layout.packs || layout::is_short_and_repeated(view, &x)));
                 Folded { walk, end: in_place.then(|| view.span().end) }
             })
         };
@@ -262,6 +262,7 @@ impl Worker<'_, '_> {
                 position: 0,
                 position_step: 0,
                 ahead: 0,
+                prefetches_in_order: false,
                 bounds: &[],
                 params,
             };
@@ -297,7 +298,19 @@ impl Worker<'_, '_> {
             Some(advance) => x.start.distance_to(window.start_of(walk).offset(advance)),
             None => block::prefetch_distance(pass.reduction.reducer, &x, rows, walk.is_far),
         };
-        Block { x, y, groups, rows, lanes, position, position_step, ahead, bounds: &[], params }
+        Block {
+            x,
+            y,
+            groups,
+            rows,
+            lanes,
+            position,
+            position_step,
+            ahead,
+            prefetches_in_order: false,
+            bounds: &[],
+            params,
+        }
     }
 
     fn merge_parts(&mut self, panel: usize) {

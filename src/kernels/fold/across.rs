@@ -50,6 +50,14 @@ struct Across<'a, S, X> {
     lane: usize,
 }
 
+/// Where a row is read in each operand, and how many bytes further on to prefetch.
+#[derive(Clone, Copy)]
+struct Place {
+    x: Address,
+    y: Address,
+    ahead: isize,
+}
+
 impl<S: Level, X: Stored> Across<'_, S, X> {
     /// Where a row's line starts in an operand.
     #[inline(always)]
@@ -72,18 +80,25 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
         fits(cursor.x, &block.x) && (!cursor.paired || fits(cursor.y, &block.y))
     }
 
-    /// The starts of a row's line in x and y.
+    /// Where a pass that reads this many `lines` of each row is at one of them.
     #[inline(always)]
-    fn locate(&self, row: usize) -> [Address; 2] {
-        let (cursor, block) = (self.cursor, self.cursor.block);
-        [self.address(cursor.x, &block.x, row), self.address(cursor.y, &block.y, row)]
+    fn locate(&self, row: usize, lines: usize) -> Place {
+        let (cursor, block, first) = (self.cursor, self.cursor.block, self.cursor.rows.start);
+        // Other passes over one operand gain nothing by the order, and are often too short to repay the choice.
+        let (skipped, pitch) = match block.prefetches_in_order && (lines > 1 || cursor.paired) {
+            true => (self.lane * cursor.len(), (lines * Cursor::<S, X>::STRIDE) as isize),
+            false => (self.lane, block.x.row),
+        };
+        let later = (cursor.x.step(first, block.x.row) + skipped * size_of::<X>()).step(row - first, pitch);
+        let (x, y) = (self.address(cursor.x, &block.x, row), self.address(cursor.y, &block.y, row));
+        Place { x, y, ahead: x.distance_to(later.offset(block.ahead)) }
     }
 
     /// The `line`th line from a located row.
     #[inline(always)]
     fn item_at(
         &self,
-        [x, y]: [Address; 2],
+        Place { x, y, ahead }: Place,
         line: usize,
         has_room: bool,
         position: Positions<S, X>,
@@ -93,7 +108,7 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
             #[inline(always)]
             |from: Address, source: &Source| {
                 if offset.is_multiple_of(LINE) {
-                    prefetch(from.offset(block.ahead));
+                    prefetch(from.offset(ahead));
                 }
                 // SAFETY: `has_room` says that the line lies within the operand's span.
                 if has_room { unsafe { X::load(cursor.simd, from) } } else { cursor.load_within(from, source.end) }
@@ -106,7 +121,7 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
 
     #[inline(always)]
     fn item(&self, row: usize, has_room: bool, position: Positions<S, X>) -> Item<S, X::Lane> {
-        self.item_at(self.locate(row), 0, has_room, position)
+        self.item_at(self.locate(row, 1), 0, has_room, position)
     }
 
     /// Folds `LINES` lines in one pass over the rows, of which there is at least one, and returns the lanes done.
@@ -117,18 +132,18 @@ impl<S: Level, X: Stored> Across<'_, S, X> {
             (self.cursor.position(0), self.cursor.block.params, self.cursor.rows.clone());
         let fold = std::convert::identity(
             #[inline(always)]
-            |row: [Address; 2], line: usize| {
+            |row: Place, line: usize| {
                 F::fold(&Single { item: self.item_at(row, line, line + 1 < LINES, zero), absent: None }, params)
             },
         );
         // The last line goes first, so that its guard comes before any vector is loaded and would have to be saved.
-        let first = self.locate(start);
+        let first = self.locate(start, LINES);
         let mut states = [fold(first, LINES - 1); LINES];
         for (line, state) in states[..LINES - 1].iter_mut().enumerate() {
             *state = fold(first, line);
         }
         for row in start + 1..end {
-            let row = self.locate(row);
+            let row = self.locate(row, LINES);
             states[LINES - 1] = F::merge(states[LINES - 1], fold(row, LINES - 1), zero);
             for (line, state) in states[..LINES - 1].iter_mut().enumerate() {
                 *state = F::merge(*state, fold(row, line), zero);

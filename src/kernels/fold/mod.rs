@@ -6,8 +6,8 @@
 
 mod across;
 mod along;
+mod bools;
 mod cursor;
-mod deciding;
 pub mod listed;
 pub mod reach;
 mod short;
@@ -121,6 +121,8 @@ pub struct Block<'a> {
     pub position_step: usize,
     /// How far ahead of each load to prefetch, in bytes.
     pub ahead: isize,
+    /// Whether passes across packed rows share out what lies that far ahead from its start on, and not by columns.
+    pub prefetches_in_order: bool,
     /// If not empty, group `g` has the rows `bounds[g]..bounds[g + 1]` in place of `rows` rows of its own.
     pub bounds: &'a [usize],
     pub params: &'a Params,
@@ -234,10 +236,18 @@ impl Reducer {
         }
     }
 
+    /// For a fold of bools whose one plane is the number of true ones.
+    pub fn counting<F: Fold<i32, 1>, G: Finish<i32, 1>>() -> &'static Self {
+        match is_loaded::<Bool>() {
+            true => const { &Self { along: bools::counting::<F, 1>, ..*Self::loading::<F, G, Bool, 1>() } },
+            false => Self::loading::<F, G, i32, 1>(),
+        }
+    }
+
     /// For a fold of bools that the first `SOUGHT` one decides, or else the first of all.
     pub fn deciding<F: Fold<i32, N>, G: Finish<i32, N>, const N: usize, const SOUGHT: bool>() -> &'static Self {
         match is_loaded::<Bool>() {
-            true => const { &Self { along: deciding::deciding::<F, N, SOUGHT>, ..*Self::loading::<F, G, Bool, N>() } },
+            true => const { &Self { along: bools::deciding::<F, N, SOUGHT>, ..*Self::loading::<F, G, Bool, N>() } },
             false => Self::loading::<F, G, i32, N>(),
         }
     }

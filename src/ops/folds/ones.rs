@@ -3,7 +3,6 @@
 use std::marker::PhantomData;
 
 use super::{Sum, Total, Value};
-use crate::array::Bool;
 use crate::kernels::Params;
 use crate::kernels::fold::{Finish, Reducer};
 use crate::kernels::line::Lane;
@@ -16,7 +15,7 @@ pub trait OfOnes<T: Lane, const N: usize>: Sized {
     /// For at most `i32::MAX` bools in each result.
     #[inline(always)]
     fn of_bools<G: Finish<T, N>>() -> &'static Reducer {
-        Reducer::of::<Total<Sum, Value>, Counted<Self, G, T, N>, Bool, 1>()
+        Reducer::counting::<Total<Sum, Value>, Counted<Self, G, T, N>>()
     }
 }
 

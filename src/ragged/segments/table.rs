@@ -12,15 +12,17 @@ use crate::kernels::fold::listed::Listing;
 use crate::kernels::fold::reach::{self, InOrder, Picked};
 use crate::kernels::fold::{Block, Reducer, Source, States};
 use crate::kernels::line::{HALF, LINE};
-use crate::kernels::{Params, copy};
+use crate::kernels::{Params, copy, simd};
 use crate::ops::{SegmentKernels, SegmentReducer};
 use crate::ragged::integers::{BATCH, Integers};
 use crate::ragged::lengths::Lengths;
 use crate::ragged::rows::Rows;
 
 /// About how far ahead picked rows are prefetched from a cache and from memory, and the most rows that this comes to.
+/// Cores with AVX-512 can wait for more lines at once.
 const NEAR_PREFETCH_BYTES: usize = 4 << 10;
-const FAR_PREFETCH_BYTES: usize = 14 << 10;
+const FAR_PREFETCH_BYTES: usize = 6 << 10;
+const WIDE_FAR_PREFETCH_BYTES: usize = 14 << 10;
 const MAX_AHEAD: usize = 48;
 /// The most rows that are picked at once.
 const PICKED_ROWS: usize = BATCH - 2 * MAX_AHEAD;
@@ -234,7 +236,19 @@ impl<'a> Table<'a> {
             let Some(accumulate) = lister else {
                 let (x, bounds) = if groups == 1 { (from_first, &[][..]) } else { (x, bounds) };
                 let (y, rows, params) = (Source::NONE, rows.len(), &Params::NONE);
-                let block = Block { x, y, groups, rows, lanes, position: 0, position_step: 0, ahead, bounds, params };
+                let block = Block {
+                    x,
+                    y,
+                    groups,
+                    rows,
+                    lanes,
+                    position: 0,
+                    position_step: 0,
+                    ahead,
+                    prefetches_in_order: false,
+                    bounds,
+                    params,
+                };
                 return block::fold(self.reducer, &block, states, self.x.is_far());
             };
             let mut weights = Tile::EMPTY;
@@ -257,6 +271,7 @@ impl<'a> Table<'a> {
     fn picks_ahead(&self, lanes: usize) -> usize {
         let row_bytes = lanes * self.reducer.input.size();
         let bytes = match self.x.is_far() {
+            true if simd::is_wide() => WIDE_FAR_PREFETCH_BYTES,
             true => FAR_PREFETCH_BYTES,
             false if row_bytes <= LINE => return 0,
             false => NEAR_PREFETCH_BYTES,
