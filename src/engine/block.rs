@@ -55,7 +55,8 @@ pub fn prefetch_distance(reducer: &Reducer, x: &Source, rows: usize, is_far: boo
     // next block, unless that is in a cache already and would only be evicted from L1 again.
     let (block, is_followed) =
         (x.row.wrapping_mul(rows as isize), reducer.planes == 1 && x.row > WIDE_ROW_BYTES as isize);
-    if block.unsigned_abs() <= CACHED_BYTES || (is_far && !is_followed) { block.max(least) } else { 256 }
+    let along_rows = if is_far { 512 } else { 256 };
+    if block.unsigned_abs() <= CACHED_BYTES || (is_far && !is_followed) { block.max(least) } else { along_rows }
 }
 
 /// Folds a block into `groups * lanes` states. It `is_far` if it comes from memory.
