@@ -232,7 +232,7 @@ pub struct Patch {
     pub counts: [usize; 4],
     pub size: usize,
     /// As [`copy::strided`] takes it.
-    next: isize,
+    pub next: isize,
 }
 
 impl Patch {

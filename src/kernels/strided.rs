@@ -18,6 +18,8 @@ pub struct Plane {
     pub start: Address,
     pub pitch: isize,
     pub step: isize,
+    /// Whether it comes from memory. Otherwise prefetching only takes turns from the loads.
+    pub is_far: bool,
 }
 
 /// Takes x, y and z, and the numbers of rows and of elements in each.
@@ -104,6 +106,7 @@ unsafe fn walk<T: Number, const GROUP: usize, const VECTORS: bool>(
     [rows, len]: [usize; 2],
     prefetches: bool,
 ) {
+    let prefetches = prefetches && planes.iter().any(|plane| plane.is_far);
     // SAFETY: passed on from the caller.
     unsafe {
         for row in 0..rows {

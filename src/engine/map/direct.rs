@@ -141,8 +141,14 @@ impl Arrays<'_> {
 }
 
 unsafe fn run_strided(kernel: strided::Kernel, stage: &Stage, [x, y, z]: &[Patch; 3]) {
-    let planes = if stage.reversed { [y, x, z] } else { [x, y, z] }
-        .map(|&Patch { start, strides: [pitch, step, ..], .. }| strided::Plane { start, pitch, step });
+    let planes = if stage.reversed { [y, x, z] } else { [x, y, z] }.map(
+        |&Patch { start, strides: [pitch, step, ..], next, .. }| strided::Plane {
+            start,
+            pitch,
+            step,
+            is_far: next != 0,
+        },
+    );
     let basic = stage.mapper.basic.expect("only basic stages are strided");
     // SAFETY: passed on from the caller.
     unsafe { kernel(basic, planes, [z.counts[0], z.counts[1]]) }
