@@ -14,7 +14,7 @@ use super::basic::Basic;
 use super::line::{LINE, Stored};
 use super::map::{CHUNK, Chunks, Formula, Input, Mapper};
 use super::number::inlined;
-use super::simd::{Coarse, Level, dispatch};
+use super::simd::{Coarse, Level, align_frame, dispatch};
 use crate::array::{Address, Bool, DType, Element, by_dtype};
 
 /// The kernel that converts `from` to `to`. Between equal dtypes it copies bits, except that bools become 0 or 1.
@@ -76,9 +76,12 @@ unsafe fn convert<X: Widen, Z: Narrow>(chunks: &Chunks) {
 }
 
 /// The kernel of an f32 formula on half floats, which converts in registers.
-pub const fn half_mapper<F: Formula<f32, Output: HalfResult<H>>, H: Half>(cost: u8) -> Mapper {
+pub const fn half_mapper<F: Formula<f32, Output: HalfResult<H>>, H: Half>() -> Mapper {
     #[inline(always)]
     unsafe fn apply<S: Level, F: Formula<f32, Output: HalfResult<H>>, H: Half>(simd: S, chunks: &Chunks) {
+        if S::TUNED && F::COST > 1 {
+            align_frame();
+        }
         let read = std::convert::identity(
             #[inline(always)]
             |chunk: &[H; CHUNK]| F::Output::read(simd, chunk),
@@ -132,7 +135,7 @@ pub const fn half_mapper<F: Formula<f32, Output: HalfResult<H>>, H: Half>(cost: 
         chunks,
         input: H::DTYPE,
         output: <F::Output as HalfResult<H>>::Stored::DTYPE,
-        cost: 2 * cost,
+        cost: 2 * F::COST,
         basic: F::BASIC,
         blind: F::BLIND,
     }

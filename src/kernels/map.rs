@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use super::Params;
 use super::basic::Basic;
-use super::simd::{Careful, Mode, Tame, dispatch, one_at_a_time};
+use super::simd::{Careful, Mode, Tame, align_frame, dispatch, one_at_a_time};
 use crate::array::{Address, DType, Element};
 
 /// Elements that a kernel handles at once. It reads a chunk before it writes one, so z may be x or y.
@@ -16,6 +16,8 @@ pub type ChunkBuffer = [u64; CHUNK];
 /// A function of one or two elements of type `X`.
 pub trait Formula<X: Element>: Sized {
     type Output: Element;
+    /// Roughly how many times slower than a copy it is.
+    const COST: u8;
     /// Whether the vector form gives up on rare arguments by returning NaN, for the [`Careful`] form to redo.
     const MENDED: bool = false;
     /// Whether it may read y.
@@ -166,7 +168,7 @@ pub struct Mapper {
     pub chunks: unsafe fn(&Chunks),
     pub input: DType,
     pub output: DType,
-    /// Roughly how many times slower than a copy it is.
+    /// As [`Formula::COST`].
     pub cost: u8,
     /// Its formula, if that is one of these.
     pub basic: Option<Basic>,
@@ -175,8 +177,15 @@ pub struct Mapper {
 }
 
 impl Mapper {
-    pub const fn of<F: Formula<X>, X: Element>(cost: u8) -> Self {
-        Self { chunks: F::kernel, input: X::DTYPE, output: F::Output::DTYPE, cost, basic: F::BASIC, blind: F::BLIND }
+    pub const fn of<F: Formula<X>, X: Element>() -> Self {
+        Self {
+            chunks: F::kernel,
+            input: X::DTYPE,
+            output: F::Output::DTYPE,
+            cost: F::COST,
+            basic: F::BASIC,
+            blind: F::BLIND,
+        }
     }
 
     /// Computes `len` elements. A kernel of one operand ignores y, which must still be readable.
@@ -240,6 +249,9 @@ pub unsafe fn repeat(size: usize, from: Address, chunk: Address) -> Address {
 
 #[inline(always)]
 unsafe fn apply<M: Mode, F: Formula<X>, X: Element>(_: M, chunks: &Chunks) {
+    if M::TUNED && F::COST > 1 {
+        align_frame();
+    }
     // SAFETY: passed on from the caller.
     unsafe {
         chunks.each(

@@ -165,6 +165,15 @@ pub fn one_at_a_time() {
     std::hint::black_box(());
 }
 
+/// For a kernel that runs out of registers. The compiler aligns its stack frame only if a local asks for that, and
+/// vectors that are saved across cache lines cost up to a fifth of the time.
+#[inline(always)]
+pub fn align_frame() {
+    #[repr(C, align(64))]
+    struct Aligned(u8);
+    std::hint::black_box(&mut std::mem::MaybeUninit::<Aligned>::uninit());
+}
+
 /// The rounds of a short loop, which is unrolled only where that repays its size.
 #[inline(always)]
 pub fn unrolled<M: Mode>(rounds: usize) -> usize {

@@ -76,6 +76,7 @@ macro_rules! formula {
         struct This;
         impl<T: $Class> map::Formula<T> for This {
             type Output = $Output;
+            const COST: u8 = $cost;
             const MENDED: bool = $mended;
             const PAIRED: bool = !stringify!($($y)?).is_empty();
             $($(const BASIC: Option<$crate::kernels::basic::Basic> = Some($basic);)?)?
@@ -108,9 +109,9 @@ macro_rules! formula {
         }
         let mapper = |dtype: $crate::array::DType| {
             $($crate::array::by_dtype!(dtype, $H: [half::f16, half::bf16] => {
-                return $crate::kernels::cast::half_mapper::<This, $H>($cost);
+                return $crate::kernels::cast::half_mapper::<This, $H>();
             }, ());)?
-            $crate::array::by_dtype!(dtype.$promote(), T: $types => map::Mapper::of::<This, T>($cost))
+            $crate::array::by_dtype!(dtype.$promote(), T: $types => map::Mapper::of::<This, T>())
         };
         $crate::ops::Kernels::Map { mapper, swapped: false }
     }};

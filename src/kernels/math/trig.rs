@@ -3,6 +3,7 @@
 use std::f64::consts::{FRAC_2_PI, FRAC_PI_2, PI};
 
 use super::{int, polynomials};
+use crate::kernels::line::Lane;
 use crate::kernels::number::{Num, Real, inlined};
 use crate::kernels::simd::Mode;
 
@@ -13,12 +14,12 @@ impl<M: Mode, T: Real> Num<M, T> {
             if M::CAREFUL {
                 return self.through_f64(libm::sin);
             }
-            if self == 0.0 { self } else { self.sine_after(0) }
+            self.abs().sine_after(0, self)
         }
 
         /// As [`Num::sin`].
         pub fn cos(self) -> Self {
-            if M::CAREFUL { self.through_f64(libm::cos) } else { self.sine_after(1) }
+            if M::CAREFUL { self.through_f64(libm::cos) } else { self.sine_after(1, 0.0.into()) }
         }
 
         /// As [`Num::sin`].
@@ -31,11 +32,12 @@ impl<M: Mode, T: Real> Num<M, T> {
             if self == 0.0 { self } else { rise / run }
         }
 
-        /// `sin(self + quarter_turns * pi / 2)`.
-        fn sine_after(self, quarter_turns: i64) -> Self {
+        /// `sin(self + quarter_turns * pi / 2)`, negated if the bits of `sign` are negative.
+        fn sine_after(self, quarter_turns: i64, sign: Self) -> Self {
             let (sine, cosine, quadrant) = self.within_quadrant(quarter_turns);
             let value = if quadrant & int::<T>(1) == int::<T>(0) { sine } else { cosine };
-            if quadrant & int::<T>(2) == int::<T>(0) { value } else { -value }
+            let flip = ((quadrant << (8 * size_of::<T>() - 2)) ^ sign.0.bits()) & T::Int::LOWEST;
+            Self::new(T::of_bits(value.0.bits() ^ flip))
         }
 
         /// The sine and cosine of what is left by the nearest multiple of pi / 2, and that multiple plus `offset`.
