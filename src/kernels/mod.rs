@@ -5,6 +5,7 @@ pub mod bypass;
 pub mod cast;
 pub mod copy;
 pub mod deal;
+pub mod exchange;
 pub mod fold;
 pub mod line;
 pub mod map;

@@ -1,7 +1,9 @@
 //! Sorts integers: a quicksort that splits whole vectors, and ends in a bitonic network that runs in registers.
 
+use std::mem::MaybeUninit;
+
 use fearless_simd::prelude::*;
-use num_traits::PrimInt;
+use num_traits::{PrimInt, WrappingAdd, WrappingSub};
 
 use super::line::Lane;
 use super::simd::{Level, dispatch, has_long_vectors};
@@ -11,7 +13,7 @@ const ABREAST: usize = 4;
 /// The most vectors in a network. That is half of AVX-512's registers, and all of AVX2's.
 const MAX_VECTORS: usize = 16;
 
-pub trait Key: Lane + PrimInt {
+pub trait Key: Lane + PrimInt + WrappingAdd + WrappingSub {
     /// One register of keys.
     type Register<S: Level>: SimdBase<S, Element = Self>;
 }
@@ -68,9 +70,25 @@ fn quicksort<K: Key>(mut keys: &mut [K], levels: u32) {
 /// Sorts the keys and returns true, unless they are better split first.
 fn sort_at_once<K: Key>(keys: &mut [K]) -> bool {
     in_vectors!(K, |simd| sort_if_short(simd, keys), {
+        if has_long_vectors() {
+            return sort_widened(keys);
+        }
         keys.sort_unstable();
         true
     })
+}
+
+/// The same, for short keys, as keys of four bytes. Never inlined, so that those take no stack in the recursion.
+#[inline(never)]
+fn sort_widened<K: Key>(keys: &mut [K]) -> bool {
+    let mut room = [MaybeUninit::<i32>::uninit(); 2048];
+    let Some(wide) = room.get_mut(..keys.len()) else { return false };
+    wide.iter_mut().zip(&*keys).for_each(|(wide, key)| _ = wide.write(key.as_() as i32));
+    // SAFETY: each was just written.
+    let wide = unsafe { wide.assume_init_mut() };
+    sort(wide);
+    keys.iter_mut().zip(&*wide).for_each(|(key, &wide)| *key = K::from_i64(wide.into()));
+    true
 }
 
 /// Moves the keys that are below a pivot to the front, and counts them. There are too many for a network.
@@ -127,7 +145,7 @@ fn split_vectors<S: Level, K: Key>(simd: S, keys: &mut [K], pivot: K) -> usize {
             #[inline(always)]
             |gap: &mut std::ops::Range<usize>, vector: K::Register<S>| {
                 let is_below = vector.simd_lt(pivot);
-                let parted = vector.compress_merge(is_below, vector.compress(!is_below).reverse());
+                let parted = parted(vector, is_below);
                 for at in [gap.start, gap.end - lanes] {
                     parted.store_slice(std::slice::from_raw_parts_mut(keys.add(at), lanes));
                 }
@@ -154,6 +172,34 @@ fn split_vectors<S: Level, K: Key>(simd: S, keys: &mut [K], pivot: K) -> usize {
         }
     }
     gap.start
+}
+
+/// The lanes that are below a pivot, and then the others.
+#[inline(always)]
+fn parted<S: Level, V: SimdBase<S>>(vector: V, is_below: V::Mask) -> V {
+    #[cfg(target_arch = "x86_64")]
+    if !S::WIDE {
+        use std::arch::x86_64::*;
+        /// For each mask of 4-byte lanes, where each lane comes from.
+        static ORDERS: [[u8; 8]; 256] = {
+            let (mut orders, mut index) = ([[0; 8]; 256], 0usize);
+            while index < 256 * 8 {
+                let (mask, lane) = (index / 8, index % 8);
+                let (below, earlier) = (mask.count_ones() as usize, (mask % (1 << lane)).count_ones() as usize);
+                orders[mask][if mask >> lane & 1 == 1 { earlier } else { below + lane - earlier }] = lane as u8;
+                index += 1;
+            }
+            orders
+        };
+        // One permutation in place of three.
+        // SAFETY: registers that are long but not wide are AVX2's, whose vectors and masks are 32 plain bytes.
+        return unsafe {
+            let order = &ORDERS[_mm256_movemask_ps(std::mem::transmute_copy(&is_below)) as usize];
+            let order = _mm256_cvtepu8_epi32(_mm_loadl_epi64(order.as_ptr().cast()));
+            std::mem::transmute_copy(&_mm256_permutevar8x32_epi32(std::mem::transmute_copy(&vector), order))
+        };
+    }
+    vector.compress_merge(is_below, vector.compress(!is_below).reverse())
 }
 
 #[inline(always)]

@@ -40,6 +40,20 @@ fn large_arrays() {
     });
 }
 
+#[test]
+fn many_short_tads_of_every_length() {
+    cases_of([U8, F16, F32, I64], 1, |r, &dtype| {
+        for len in 1..200 / dtype.size().max(2) + 32 {
+            let (count, descending) = (r.range(32..=if len < 8 { 3000 } else { 130 }), r.one_in(2));
+            let values = r.list(count * len, |r| dtype.decode(r.bits()));
+            let x = r.output(dtype, &[count, len]).holding(values);
+            let expected: Vec<Num> = x.tads(&[1]).into_iter().flat_map(|tad| sorted(tad, descending)).collect();
+            ndx!(ndx_execSortTad(A(x), DIMS([1]), TAD(NO_TADS), descending)).unwrap();
+            x.assert_is(expected);
+        }
+    });
+}
+
 /// The keys are `key(index, len)`, which is cut to the dtype's width.
 fn check_keys(dtype: Dtype, len: usize, fence: Fence, mut key: impl FnMut(u64, u64) -> u64) {
     let values: Vec<Num> = (0..len as u64).map(|index| dtype.decode(key(index, len as u64))).collect();
@@ -67,7 +81,7 @@ fn orders_that_give_poor_pivots() {
         |index, _| u64::from(index % 100 == 0),
         |_, _| u64::MAX,
     ];
-    cases_of(pairs([U16, U32, U64], [300, 40_000]), 1, |_, &(dtype, len)| {
+    cases_of(pairs([U8, U16, U32, U64], [300, 40_000]), 1, |_, &(dtype, len)| {
         orders.iter().for_each(|order| check_keys(dtype, len, Fence::After, order));
     });
 }
