@@ -11,7 +11,7 @@ use num_traits::AsPrimitive;
 
 use super::Params;
 use super::basic::Basic;
-use super::line::{LINE, Stored};
+use super::line::{HALF, LINE, Stored};
 use super::map::{CHUNK, Chunks, Formula, Input, Mapper};
 use super::number::inlined;
 use super::simd::{Coarse, Level, align_frame, dispatch};
@@ -231,7 +231,11 @@ macro_rules! primitives {
         impl Narrow for $number {
             #[inline(always)]
             fn narrow<S: Simd, P: Primitive>(_: S, from: &[P; CHUNK], to: &mut [Self; CHUNK]) {
-                each(from, to, #[inline(always)] |value| Self::convert(value));
+                let by_halves = (P::DTYPE, Self::DTYPE) == (DType::I64, DType::F64) && size_of::<S::u8s>() == HALF;
+                each(from, to, #[inline(always)] |value| match by_halves {
+                    true => Self::convert(sum_of_halves(value.as_())),
+                    false => Self::convert(value),
+                });
             }
 
             #[inline(always)]
@@ -245,6 +249,15 @@ macro_rules! primitives {
             }
         }
     )+};
+}
+
+/// `whole as f64`, for which AVX2 has no vector instruction. Each half becomes the low bits of a float.
+#[inline(always)]
+fn sum_of_halves(whole: i64) -> f64 {
+    let (low_base, high_base) = ((1u128 << 52) as f64, ((1u128 << 84) + (1 << 63)) as f64);
+    let low = f64::from_bits(low_base.to_bits() | (whole as u64 & 0xffff_ffff));
+    let high = f64::from_bits(high_base.to_bits() ^ (whole as u64 >> 32));
+    (high - (high_base + low_base)) + low
 }
 
 primitives!(f32, f64: |value: P| value.as_(), |own: Z| {
@@ -351,6 +364,12 @@ impl<H: Half> Narrow for H {
 fn round_to_odd<P: Primitive>(value: P) -> f32 {
     // f64 does not hold every 64-bit integer, so a large one first has its low bits folded in the same way.
     let whole: i64 = value.as_();
+    if matches!(P::DTYPE, DType::I32 | DType::U32) {
+        // Nor does f32 hold every 32-bit one, but then the folded bits are all that is lost.
+        let (whole, least) = (whole as u32, if P::DTYPE == DType::I32 { 1 << 24 } else { 0 });
+        let is_large = whole.wrapping_add(least) >= least + (1 << 24);
+        return P::from_u64(if is_large { (whole | ((whole & 0xff) + 0xff)) & !0xff } else { whole }.into()).as_();
+    }
     let is_large = whole.wrapping_add(1 << 53) as u64 >= 1 << 54 || (P::DTYPE == DType::U64 && whole < 0);
     let folded = if is_large { (whole | ((whole & 0x7ff) + 0x7ff)) & !0x7ff } else { whole };
     let exact: f64 = if matches!(P::DTYPE, DType::I64 | DType::U64) { P::from_u64(folded as u64) } else { value }.as_();

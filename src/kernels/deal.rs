@@ -9,7 +9,7 @@ use super::copy::{self, with_mover};
 use super::line::{HALF, LINE};
 use super::outlet::Outlet;
 use super::scatter::{GROUP, for_each_id};
-use super::simd::{dispatch, is_tuned, is_wide, prefetch};
+use super::simd::{dispatch, is_tuned, prefetch};
 use crate::array::Address;
 
 /// Adds each id's occurrences to `counts`, and returns whether that has a place for every one of them.

@@ -9,6 +9,7 @@ use num_traits::{AsPrimitive, PrimInt};
 use super::line::{Lane, RealLane};
 use super::math;
 use super::simd::Mode;
+use crate::array::DType;
 
 /// The arithmetic that floats and integers both have. Integers wrap, and dividing them by zero gives 0.
 pub trait Number: Lane + AsPrimitive<f64> {
@@ -21,14 +22,14 @@ pub trait Number: Lane + AsPrimitive<f64> {
     fn plus(self, other: Self) -> Self;
     fn minus(self, other: Self) -> Self;
     fn times(self, other: Self) -> Self;
-    fn over(self, other: Self) -> Self;
+    fn over<M: Mode>(self, other: Self) -> Self;
     fn negated(self) -> Self;
     fn absolute(self) -> Self;
     fn magnitude(self) -> Self::Magnitude;
     /// `|self - other|`. Unsigned integers wrap first, as in libnd4j's conditions.
     fn distance(self, other: Self) -> Self::Magnitude;
     fn rounded(self, rounding: Rounding) -> Self;
-    fn floor_div(self, other: Self) -> Self;
+    fn floor_div<M: Mode>(self, other: Self) -> Self;
     /// With the sign of `self`.
     fn fmod<M: Mode>(self, other: Self) -> Self;
     /// What is left by the nearest multiple, the even one on a tie.
@@ -86,12 +87,12 @@ macro_rules! reals {
                 fn plus(self, other: Self) -> Self { self + other }
                 fn minus(self, other: Self) -> Self { self - other }
                 fn times(self, other: Self) -> Self { self * other }
-                fn over(self, other: Self) -> Self { self / other }
+                fn over<M: Mode>(self, other: Self) -> Self { self / other }
                 fn negated(self) -> Self { -self }
                 fn absolute(self) -> Self { self.abs() }
                 fn magnitude(self) -> Self { self.abs() }
                 fn distance(self, other: Self) -> Self { (self - other).abs() }
-                fn floor_div(self, other: Self) -> Self { (self / other).floor() }
+                fn floor_div<M: Mode>(self, other: Self) -> Self { (self / other).floor() }
                 fn fmod<M: Mode>(self, other: Self) -> Self { math::fmod(Num::<M, _>::new(self), Num::new(other)).0 }
                 fn remainder<M: Mode>(self, other: Self) -> Self { math::remainder(Num::<M, _>::new(self), Num::new(other)).0 }
                 fn power<M: Mode>(self, exponent: Self) -> Self { math::pow(Num::<M, _>::new(self), Num::new(exponent)).0 }
@@ -120,12 +121,27 @@ macro_rules! reals {
 
 reals!(f32, f64);
 
-/// No CPU divides vectors of integers, but f64 does it exactly for those of up to 32 bits. The low bits hold the
-/// result.
+/// No CPU divides vectors of integers, but floats do it exactly for those that they hold with bits to spare. Integers of
+/// 64 bits have a quotient here only if they are tame, as [`Num::is_tame_quotient`] says.
 #[inline(always)]
-fn narrow_quotient(dividend: f64, divisor: f64, round: impl Fn(f64) -> f64) -> u64 {
-    // Next to 1.5 * 2^52, floats are one apart.
-    (round(dividend / if divisor == 0.0 { f64::INFINITY } else { divisor }) + 6_755_399_441_055_744.0).to_bits()
+fn float_quotient<M: Mode, T: Number>(dividend: T, divisor: T, rounding: Rounding) -> Option<T> {
+    #[inline(always)]
+    fn divide<F: Real>(dividend: F, divisor: F, rounding: Rounding) -> i64 {
+        // Next to this, floats are one apart.
+        let shifter = F::from_i64(3 << (F::MANTISSA - 1));
+        let quotient = (dividend / if divisor == F::zero() { F::HIGHEST } else { divisor }).rounded(rounding);
+        (quotient + shifter).bits().minus(shifter.bits()).as_()
+    }
+    let [x, y]: [i64; 2] = [dividend.as_(), divisor.as_()];
+    // Only AVX-512 converts vectors of these.
+    let unit = (1u64 << f64::MANTISSA) as f64;
+    let tame = |whole: i64| f64::of_bits(unit.bits() | whole) - unit;
+    Some(T::from_i64(match size_of::<T>() {
+        ..=2 => divide(x as f32, y as f32, rounding),
+        4 => divide(x as f64, y as f64, rounding),
+        _ if M::TAME => divide(tame(x), tame(y), rounding),
+        _ => return None,
+    }))
 }
 
 /// Integer powers vectorise only with a fixed number of rounds, one for each of these.
@@ -146,21 +162,21 @@ macro_rules! integers {
                 fn absolute(self) -> Self { self.magnitude() as Self }
                 fn magnitude(self) -> $unsigned { self.abs_diff(0) }
                 fn rounded(self, _: Rounding) -> Self { self }
-                fn fmod<M: Mode>(self, other: Self) -> Self { if other == 0 { 0 } else { self.minus(self.over(other).times(other)) } }
+                fn fmod<M: Mode>(self, other: Self) -> Self { if other == 0 { 0 } else { self.minus(self.over::<M>(other).times(other)) } }
                 fn distance(self, other: Self) -> $unsigned {
                     if Self::MIN == 0 { self.minus(other).magnitude() } else { self.abs_diff(other) }
                 }
-                fn over(self, other: Self) -> Self {
-                    if Self::BITS < 64 {
-                        return narrow_quotient(self as f64, other as f64, f64::trunc) as Self;
+                fn over<M: Mode>(self, other: Self) -> Self {
+                    if let Some(quotient) = float_quotient::<M, _>(self, other, Rounding::TowardZero) {
+                        return quotient;
                     }
                     if other == 0 { 0 } else { self.wrapping_div(other) }
                 }
-                fn floor_div(self, other: Self) -> Self {
-                    if Self::BITS < 64 {
-                        return narrow_quotient(self as f64, other as f64, f64::floor) as Self;
+                fn floor_div<M: Mode>(self, other: Self) -> Self {
+                    if let Some(quotient) = float_quotient::<M, _>(self, other, Rounding::Down) {
+                        return quotient;
                     }
-                    let quotient = self.over(other);
+                    let quotient = self.over::<M>(other);
                     let negative = (self < Self::default()) != (other < Self::default());
                     quotient.minus(Self::from(negative & (other != 0) & (quotient.times(other) != self)))
                 }
@@ -168,7 +184,7 @@ macro_rules! integers {
                     let rest = self.fmod::<M>(other);
                     let (near, far) = (rest.magnitude(), other.magnitude() - rest.magnitude());
                     let across = if rest < Self::default() { rest.plus(other.absolute()) } else { rest.minus(other.absolute()) };
-                    if (near > far) | ((near == far) & (self.over(other) & 1 == 1)) { across } else { rest }
+                    if (near > far) | ((near == far) & (self.over::<M>(other) & 1 == 1)) { across } else { rest }
                 }
                 fn power<M: Mode>(self, exponent: Self) -> Self {
                     let (mut result, mut base, mut bits): (Self, _, _) = (1, self, exponent.magnitude());
@@ -210,13 +226,18 @@ impl<M: Mode, T: Number> Num<M, T> {
         pub fn is_tame_power(self, exponent: Self) -> bool {
             if T::DTYPE.is_float() { math::is_tame_pow(self, exponent) } else { (exponent >= 0.0) & (exponent < f64::from(1 << SMALL_EXPONENT_BITS)) }
         }
+        /// Whether both are integers of 64 bits, from 0 up to 2^51.
+        pub fn is_tame_quotient(self, divisor: Self) -> bool {
+            let [x, y]: [i64; 2] = [self.0.as_(), divisor.0.as_()];
+            matches!(T::DTYPE, DType::I64 | DType::U64) & ((x | y) >> 51 == 0)
+        }
         pub fn square(self) -> Self { self * self }
         pub fn floor(self) -> Self { Self::new(self.0.rounded(Rounding::Down)) }
         pub fn ceil(self) -> Self { Self::new(self.0.rounded(Rounding::Up)) }
         pub fn trunc(self) -> Self { Self::new(self.0.rounded(Rounding::TowardZero)) }
         pub fn round(self) -> Self { Self::new(self.0.rounded(Rounding::HalfAway)) }
         pub fn round_ties_even(self) -> Self { Self::new(self.0.rounded(Rounding::HalfEven)) }
-        pub fn floor_div(self, other: Self) -> Self { Self::new(self.0.floor_div(other.0)) }
+        pub fn floor_div(self, other: Self) -> Self { Self::new(self.0.floor_div::<M>(other.0)) }
         pub fn fmod(self, other: Self) -> Self { Self::new(self.0.fmod::<M>(other.0)) }
         pub fn remainder(self, other: Self) -> Self { Self::new(self.0.remainder::<M>(other.0)) }
         pub fn pow(self, exponent: Self) -> Self { Self::new(self.0.power::<M>(exponent.0)) }
@@ -259,11 +280,11 @@ impl<M: Mode, T: Number> Neg for Num<M, T> {
 }
 
 macro_rules! operators {
-    ($($Trait:ident $method:ident $scalar:ident),+) => {$(
+    ($($Trait:ident $method:ident $scalar:expr),+) => {$(
         impl<M: Mode, T: Number, Other: Into<Self>> $Trait<Other> for Num<M, T> {
             type Output = Self;
 
-            inlined! { fn $method(self, other: Other) -> Self { Self::new(self.0.$scalar(other.into().0)) } }
+            inlined! { fn $method(self, other: Other) -> Self { Self::new($scalar(self.0, other.into().0)) } }
         }
 
         impl<M: Mode, T: Number> $Trait<Num<M, T>> for f64 {
@@ -274,7 +295,7 @@ macro_rules! operators {
     )+};
 }
 
-operators!(Add add plus, Sub sub minus, Mul mul times, Div div over);
+operators!(Add add T::plus, Sub sub T::minus, Mul mul T::times, Div div T::over::<M>);
 
 impl<M: Mode, T: Number, Other: Into<Self> + Copy> PartialEq<Other> for Num<M, T> {
     inlined! { fn eq(&self, other: &Other) -> bool { self.0 == (*other).into().0 } }

@@ -14,7 +14,7 @@ use super::line::{LINE, Lane, Line, Stored};
 use super::map::{CHUNK, Input, Mapper};
 use super::number::{Num, Real};
 use super::simd::{Level, dispatch, is_wide};
-use super::{Params, bypass};
+use super::{Params, bypass, widening};
 use crate::array::{Address, DType, by_dtype};
 
 /// The most lines that the value takes.
@@ -54,7 +54,8 @@ impl<'a> Link<'a> {
 
 /// Whether a kernel can be in a sequence of this dtype.
 pub fn admits(mapper: &Mapper, dtype: DType) -> bool {
-    dtype.is_float() && mapper.input == dtype && mapper.output == dtype
+    let is_loaded = by_dtype!(dtype, X: [f16, bf16, f32, f64] => widening::is_loaded::<X>(), false);
+    is_loaded && mapper.input == dtype && mapper.output == dtype
 }
 
 /// Passes a range of at least `LEAST_LEN` elements from x through the links, and writes them from z on.
@@ -117,6 +118,7 @@ unsafe fn blocks_at<S: Level, X: Paired>(
     mut to: Address,
     uncached: bool,
 ) {
+    widening::expect_loaded::<S, X>();
     let (mut offset, block) = (bytes.start, block_len::<X>(S::WIDE) * size_of::<X>());
     // SAFETY: passed on from the caller.
     unsafe {

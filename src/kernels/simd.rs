@@ -134,6 +134,18 @@ pub trait Level: fearless_simd::Simd + Mode {
     const LONG: bool = size_of::<Self::u8s>() >= super::line::HALF;
     /// Whether a register holds a whole line. There are then 32 of them.
     const WIDE: bool = size_of::<Self::u8s>() == super::line::LINE;
+
+    /// [`Mode::TUNED`], where only the token has a name.
+    #[inline(always)]
+    fn is_tuned(self) -> bool {
+        Self::TUNED
+    }
+
+    /// The same for [`Level::LONG`].
+    #[inline(always)]
+    fn is_long(self) -> bool {
+        Self::LONG
+    }
 }
 
 impl<S: fearless_simd::Simd + Mode> Level for S {}

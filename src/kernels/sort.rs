@@ -33,15 +33,10 @@ keys!(i8: i8s, i16: i16s, i32: i32s, i64: i64s);
 macro_rules! in_vectors {
     ($Key:ty, |$simd:ident| $vectors:expr, $otherwise:expr) => {
         match size_of::<$Key>() >= 4 && has_long_vectors() {
-            true => dispatch!(|$simd| if is_long($simd) { $vectors } else { unreachable!() }),
+            true => dispatch!(|$simd| if $simd.is_long() { $vectors } else { unreachable!() }),
             false => $otherwise,
         }
     };
-}
-
-#[inline(always)]
-fn is_long<S: Level>(_: S) -> bool {
-    S::LONG
 }
 
 pub fn sort<K: Key>(keys: &mut [K]) {

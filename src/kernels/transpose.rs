@@ -22,10 +22,10 @@ const AHEAD: usize = 8 << 10;
 /// As [`super::copy::strided`].
 pub unsafe fn transpose<T: Lane>(columns: Axis, rows: Axis, from: Address, to: Address, is_far: bool) {
     let size = size_of::<T>() as isize;
-    let packed_source = (rows.from == columns.count as isize * size).then_some(columns.count);
-    let packed_destination = (columns.to == rows.count as isize * size).then_some(rows.count);
     // SAFETY: passed on from the caller.
     dispatch!(|simd| unsafe {
+        let packed_source = (simd.is_tuned() && rows.from == columns.count as isize * size).then_some(columns.count);
+        let packed_destination = (simd.is_tuned() && columns.to == rows.count as isize * size).then_some(rows.count);
         match (packed_source, packed_destination, size) {
             (Some(2), ..) => split::<T, 2>(rows.count, from, to, columns.to),
             (Some(3), ..) => split::<T, 3>(rows.count, from, to, columns.to),

@@ -16,7 +16,7 @@ table! {
     Add: Scalar 0, Pairwise 0, Broadcast 0 => basic!(Add);
     Subtract: Scalar 1, Pairwise 6, Broadcast 1 => basic!(Subtract);
     Multiply: Scalar 2, Pairwise 3, Broadcast 2 => basic!(Multiply);
-    Divide: Scalar 3, Pairwise 2, Broadcast 3 => basic!(Divide);
+    Divide: Scalar 3, Pairwise 2, Broadcast 3 => basic!(Divide, tame if |x, y| x.is_tame_quotient(y));
     ReverseDivide: Scalar 4, Pairwise 11, Broadcast 4 => Divide.swapped();
     ReverseSubtract: Scalar 5, Pairwise 5, Broadcast 5 => Subtract.swapped();
     MaxPairwise: Scalar 6, Pairwise 7, Broadcast 14 => basic!(Max);
@@ -32,11 +32,11 @@ table! {
     SafeDivide: Scalar 23, Pairwise 22, Broadcast 21 => numbers!(|x, y| if y == 0.0 { 0.0.into() } else { x / y });
     DivideNoNan: Scalar 46, Pairwise 38, Broadcast 31 => SafeDivide.kernels;
     Xdivy: Scalar 50, Pairwise 41, Broadcast 35 => numbers!(|x, y| if x == 0.0 { 0.0.into() } else { x / y });
-    TruncateDiv: Scalar 19, Pairwise 17, Broadcast 23 => numbers!(|x, y| (x / y).trunc());
-    FloorDiv: Scalar 20, Pairwise 18, Broadcast 19 => numbers!(|x, y| x.floor_div(y));
-    FMod: Scalar 18, Pairwise 15 => quotients!(|x, y| x.fmod(y));
+    TruncateDiv: Scalar 19, Pairwise 17, Broadcast 23 => numbers!(|x, y| (x / y).trunc(), tame if |x, y| x.is_tame_quotient(y));
+    FloorDiv: Scalar 20, Pairwise 18, Broadcast 19 => numbers!(|x, y| x.floor_div(y), tame if |x, y| x.is_tame_quotient(y));
+    FMod: Scalar 18, Pairwise 15 => quotients!(|x, y| x.fmod(y), tame if |x, y| x.is_tame_quotient(y));
     TruncateMod: Scalar 43, Pairwise 36 => FMod.kernels;
-    FloorMod: Scalar 21, Pairwise 19, Broadcast 18 => quotients!(|x, y| x.floor_mod(y));
+    FloorMod: Scalar 21, Pairwise 19, Broadcast 18 => quotients!(|x, y| x.floor_mod(y), tame if |x, y| x.is_tame_quotient(y));
     Mod: Scalar 15, Pairwise 23, Broadcast 22 => FloorMod.kernels;
     ReverseMod: Scalar 16, Pairwise 21, Broadcast 20 => Mod.swapped();
     Remainder: Scalar 17, Pairwise 14 => quotients!(|x, y| x.remainder(y));

@@ -125,10 +125,10 @@ macro_rules! numbers {
 
 /// As `numbers`, for an `everyday` formula that is named in [`crate::kernels::basic`].
 macro_rules! basic {
-    ($Name:ident) => {{
+    ($Name:ident $($clauses:tt)*) => {{
         use $crate::kernels::basic::Basic;
         $crate::ops::formula::formula!(Number, numbers, compute, T, 1, false, [H, Basic::$Name], |x, y| Basic::$Name
-            .apply(x, y))
+            .apply(x, y) $($clauses)*)
     }};
 }
 

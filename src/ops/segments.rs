@@ -39,15 +39,13 @@ impl From<&'static Reducer> for SegmentKernels {
     }
 }
 
+/// For floats and these integers. The `unlisted` ones are too rare to repay the code that lists their rows.
 macro_rules! kernels {
-    ($Fold:ty, $Finish:ty, $dtype:expr, $types:tt) => {
+    ($Fold:ty, $Finish:ty, $dtype:expr $(, [$($integer:ty),+], unlisted [$($short:ty),+])?) => {
         SegmentKernels {
-            reducer: reducer!($Fold, $Finish, $dtype, $types),
-            accumulate: Some(by_dtype!($dtype, X: $types => listed::kernel::<$Fold, X>())),
+            reducer: reducer!($Fold, $Finish, $dtype, [f16, bf16, f32, f64 $($(, $integer)+ $(, $short)+)?]),
+            accumulate: by_dtype!($dtype, X: [f16, bf16, f32, f64 $($(, $integer)+)?] => Some(listed::kernel::<$Fold, X>()), None),
         }
-    };
-    ($Fold:ty, $Finish:ty, $dtype:expr) => {
-        kernels!($Fold, $Finish, $dtype, [f16, bf16, f32, f64])
     };
 }
 
@@ -95,16 +93,12 @@ impl SegmentReducer {
         );
         Ok(match self {
             Self::Sum if weighted => kernels!(Total<Sum, Times>, Plain, dtype),
-            Self::Sum => kernels!(Total<Sum, Value>, Plain, dtype.signed(), [f16, bf16, f32, f64, i8, i16, i32, i64]),
+            Self::Sum => kernels!(Total<Sum, Value>, Plain, dtype.signed(), [i8, i32, i64], unlisted [i16]),
             Self::Prod => {
                 reducer!(Total<Product, Value>, Plain, dtype.signed(), [f16, bf16, f32, f64, i8, i16, i32, i64]).into()
             }
-            Self::Max => {
-                kernels!(Total<Max, Value>, Plain, dtype, [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64])
-            }
-            Self::Min => {
-                kernels!(Total<Min, Value>, Plain, dtype, [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64])
-            }
+            Self::Max => kernels!(Total<Max, Value>, Plain, dtype, [i32, i64, u8, u32, u64], unlisted [i8, i16, u16]),
+            Self::Min => kernels!(Total<Min, Value>, Plain, dtype, [i32, i64, u8, u32, u64], unlisted [i8, i16, u16]),
             Self::Mean if dtype.is_float() => kernels!(Average, MeanAlone, dtype),
             Self::Mean => {
                 reducer!(WideSum, WideSum, if dtype == DType::U64 { dtype } else { DType::I64 }, [i64, u64]).into()
