@@ -2,4 +2,4 @@
 #include <ndexec.h>
 #include <stdio.h>
 
-int main(void) { return puts(ndx_simdLevel()) == EOF; }
+int main() { return puts(ndx_simdLevel()) == EOF; }

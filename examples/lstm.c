@@ -30,7 +30,7 @@ static void check(NdxStatus status) {
 static void *activate(NdxGraph *graph, int op, const void *x, const int64_t *xInfo, void *z) {
     const NdxStep step = {.family = NDX_FAMILY_TRANSFORM_STRICT, .opNum = op};
     int64_t node;
-    check(ndx_graphAdd(graph, &step, 1, x, xInfo, z, stateInfo, NULL, 0, &node));
+    check(ndx_graphAdd(graph, &step, 1, x, xInfo, z, stateInfo, nullptr, 0, &node));
     return z;
 }
 
@@ -39,11 +39,11 @@ static void *combine(NdxGraph *graph, int op, const void *x, const void *y, void
     const NdxStep step = {
         .family = NDX_FAMILY_PAIRWISE, .opNum = op, .y = y, .yShapeInfo = stateInfo};
     int64_t node;
-    check(ndx_graphAdd(graph, &step, 1, x, stateInfo, z, stateInfo, NULL, 0, &node));
+    check(ndx_graphAdd(graph, &step, 1, x, stateInfo, z, stateInfo, nullptr, 0, &node));
     return z;
 }
 
-static NdxGraph *record(void) {
+static NdxGraph *record() {
     enum {
         SIGMOID = NDX_TRANSFORM_STRICT_SIGMOID,
         TANH = NDX_TRANSFORM_STRICT_TANH,
@@ -70,7 +70,7 @@ static NdxGraph *record(void) {
 static double sigmoid(double x) { return 1 / (1 + exp(-x)); }
 
 /* Takes the same step in plain C, and says whether the graph agrees. */
-static bool matchesPlainC(void) {
+static bool matchesPlainC() {
     static double plainCell[BATCH][UNITS];
     bool matches = true;
     for (int b = 0; b < BATCH; b++) {
@@ -84,11 +84,12 @@ static bool matchesPlainC(void) {
     return matches;
 }
 
-int main(void) {
+int main() {
     const int64_t state[] = {BATCH, UNITS};
-    check(ndx_shapeInfoBuild(NDX_DTYPE_F32, 2, (int64_t[]){BATCH, GATES * UNITS}, NULL, gatesInfo));
+    check(ndx_shapeInfoBuild(NDX_DTYPE_F32, 2, (int64_t[]){BATCH, GATES * UNITS}, nullptr,
+                             gatesInfo));
     check(ndx_shapeInfoBuild(NDX_DTYPE_F32, 2, state, (int64_t[]){GATES * UNITS, 1}, gateInfo));
-    check(ndx_shapeInfoBuild(NDX_DTYPE_F32, 2, state, NULL, stateInfo));
+    check(ndx_shapeInfoBuild(NDX_DTYPE_F32, 2, state, nullptr, stateInfo));
     NdxGraph *graph = record();
 
     for (int t = 0; t < TIME_STEPS; t++) {

@@ -21,10 +21,10 @@ static void printRows(const char *label, const float *x, const int64_t *shapeInf
     printf("\n");
 }
 
-int main(void) {
+int main() {
     const float x[] = {1, 2, 0, 0, 0, 3, 4, 5};
     ShapeInfo xInfo;
-    check(ndx_shapeInfoBuild(NDX_DTYPE_F32, 2, (int64_t[]){4, 2}, NULL, xInfo));
+    check(ndx_shapeInfoBuild(NDX_DTYPE_F32, 2, (int64_t[]){4, 2}, nullptr, xInfo));
     printf("ndexec %s on %s\n", ndx_version(), ndx_simdLevel());
     printRows("x", x, xInfo);
 
@@ -33,8 +33,8 @@ int main(void) {
     bool any[4];
     ShapeInfo anyInfo;
     check(ndx_reduceShape(xInfo, &axis, 1, false, NDX_DTYPE_BOOL, anyInfo));
-    check(ndx_execReduceBool(NDX_REDUCE_BOOL_ANY, x, xInfo, NULL, any, anyInfo, &axis, 1, NULL,
-                             NULL));
+    check(ndx_execReduceBool(NDX_REDUCE_BOOL_ANY, x, xInfo, nullptr, any, anyInfo, &axis, 1,
+                             nullptr, nullptr));
     printf("%-18s %d %d %d %d\n", "any of each row", any[0], any[1], any[2], any[3]);
 
     /* Send each row to the partition that its id names. */
@@ -42,7 +42,7 @@ int main(void) {
     float parts[2][8];
     int64_t counts[2];
     ShapeInfo idsInfo, partInfo[2];
-    check(ndx_shapeInfoBuild(NDX_DTYPE_I32, 1, (int64_t[]){4}, NULL, idsInfo));
+    check(ndx_shapeInfoBuild(NDX_DTYPE_I32, 1, (int64_t[]){4}, nullptr, idsInfo));
     check(ndx_dynamicPartitionCounts(ids, idsInfo, 2, counts));
     for (int p = 0; p < 2; p++)
         check(ndx_dynamicPartitionShape(xInfo, idsInfo, counts[p], partInfo[p]));
@@ -56,11 +56,11 @@ int main(void) {
     const float marker[] = {-1, -1};
     float padded[12];
     ShapeInfo lengthsInfo, markerInfo, paddedInfo;
-    check(ndx_shapeInfoBuild(NDX_DTYPE_I32, 1, (int64_t[]){2}, NULL, lengthsInfo));
-    check(ndx_shapeInfoBuild(NDX_DTYPE_F32, 1, (int64_t[]){2}, NULL, markerInfo));
+    check(ndx_shapeInfoBuild(NDX_DTYPE_I32, 1, (int64_t[]){2}, nullptr, lengthsInfo));
+    check(ndx_shapeInfoBuild(NDX_DTYPE_F32, 1, (int64_t[]){2}, nullptr, markerInfo));
     check(ndx_addPaddingShape(xInfo, lengths, lengthsInfo, 1, 0, paddedInfo));
-    check(ndx_addPadding(x, xInfo, lengths, lengthsInfo, 1, 0, marker, markerInfo, NULL, NULL,
-                         padded, paddedInfo, NULL, NULL));
+    check(ndx_addPadding(x, xInfo, lengths, lengthsInfo, 1, 0, marker, markerInfo, nullptr, nullptr,
+                         padded, paddedInfo, nullptr, nullptr));
     printRows("padded", padded, paddedInfo);
     return EXIT_SUCCESS;
 }

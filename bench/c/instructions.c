@@ -2,7 +2,6 @@
    Symbols come from dlsym, so that any build of the library can be measured. */
 #include <dlfcn.h>
 #include <errno.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,7 +69,7 @@ static void *find(const char *name) {
 
 static void check(int32_t status) {
     if (status != 0) {
-        const char *(*message)(void) = find("ndx_lastErrorMessage");
+        const char *(*message)() = find("ndx_lastErrorMessage");
         fprintf(stderr, "Status %d: %s\n", status, message());
         exit(1);
     }
@@ -102,7 +101,7 @@ static void dump(const char *name, const char *where, int calls) {
 static void describe(int dtype, int rank, int64_t *info) {
     int32_t (*build)(int, int, const int64_t *, const int64_t *, int64_t *) =
         find("ndx_shapeInfoBuild");
-    check(build(dtype, rank, (const int64_t[]){SIDE, SIDE}, NULL, info));
+    check(build(dtype, rank, (const int64_t[]){SIDE, SIDE}, nullptr, info));
 }
 
 static const char *const AXES[] = {"axis 0", "axis 1"};
@@ -114,14 +113,15 @@ static void count_reduction(const char *name, int op, int dtype, ReduceWhole *wh
     }
     int64_t z[SIDE], info[SHAPE_INFO_WORDS];
     describe(dtype, 0, info);
-    COUNT(name, "whole", 1, whole(op, x, matrixInfo, NULL, z, info));
+    COUNT(name, "whole", 1, whole(op, x, matrixInfo, nullptr, z, info));
     describe(dtype, 1, info);
     for (int axis = 0; axis < 2; axis++) {
-        COUNT(name, AXES[axis], 1, along(op, x, matrixInfo, NULL, z, info, &axis, 1, NULL, NULL));
+        COUNT(name, AXES[axis], 1,
+              along(op, x, matrixInfo, nullptr, z, info, &axis, 1, nullptr, nullptr));
     }
 }
 
-static void count_any_with_tads(void) {
+static void count_any_with_tads() {
     ReduceAlong *along = find("ndx_execReduceBool");
     int32_t (*pack)(const int64_t *, DIMS, int64_t *, int64_t *) = find("ndx_tadPack");
     if (!along || !pack) {
@@ -132,11 +132,11 @@ static void count_any_with_tads(void) {
     for (int axis = 0; axis < 2; axis++) {
         check(pack(matrixInfo, &axis, 1, tad, offsets));
         COUNT("8x8 Any, host TADs,", AXES[axis], 1,
-              along(ANY, x, matrixInfo, NULL, z, info, &axis, 1, tad, offsets));
+              along(ANY, x, matrixInfo, nullptr, z, info, &axis, 1, tad, offsets));
     }
 }
 
-static void count_variance(void) {
+static void count_variance() {
     int32_t (*whole)(int, INPUT, const void *, OUTPUT, bool) = find("ndx_execSummaryStatsScalar");
     int32_t (*along)(int, INPUT, const void *, OUTPUT, DIMS, bool) = find("ndx_execSummaryStats");
     if (!whole || !along) {
@@ -145,15 +145,15 @@ static void count_variance(void) {
     float z[SIDE];
     int64_t info[SHAPE_INFO_WORDS];
     describe(F32, 0, info);
-    COUNT("8x8 variance,", "whole", 1, whole(VARIANCE, x, matrixInfo, NULL, z, info, true));
+    COUNT("8x8 variance,", "whole", 1, whole(VARIANCE, x, matrixInfo, nullptr, z, info, true));
     describe(F32, 1, info);
     for (int axis = 0; axis < 2; axis++) {
         COUNT("8x8 variance,", AXES[axis], 1,
-              along(VARIANCE, x, matrixInfo, NULL, z, info, &axis, 1, true));
+              along(VARIANCE, x, matrixInfo, nullptr, z, info, &axis, 1, true));
     }
 }
 
-static void count_broadcast(void) {
+static void count_broadcast() {
     int32_t (*broadcast)(int, INPUT, INPUT, OUTPUT) = find("ndx_execTrueBroadcast");
     if (!broadcast) {
         return;
@@ -170,8 +170,8 @@ static float sums[NODES + 1][LENGTH];
 static int32_t add_directly(Pairwise *pairwise, int nodes) {
     int32_t failed = 0;
     for (int node = 0; node < nodes; node++) {
-        failed |=
-            pairwise(ADD, sums[node], matrixInfo, x, matrixInfo, sums[node + 1], matrixInfo, NULL);
+        failed |= pairwise(ADD, sums[node], matrixInfo, x, matrixInfo, sums[node + 1], matrixInfo,
+                           nullptr);
     }
     return failed;
 }
@@ -192,7 +192,7 @@ static void count_graph(Pairwise *pairwise) {
     const Step step = {.family = PAIRWISE, .opNum = ADD, .y = x, .yShapeInfo = matrixInfo};
     check(create(&graph));
     for (int node = 0; node < NODES; node++) {
-        check(add(graph, &step, 1, sums[node], matrixInfo, sums[node + 1], matrixInfo, NULL, 0,
+        check(add(graph, &step, 1, sums[node], matrixInfo, sums[node + 1], matrixInfo, nullptr, 0,
                   &nodes[node]));
     }
     COUNT("100 chained adds,", "direct", NODES, add_directly(pairwise, NODES));
@@ -201,7 +201,7 @@ static void count_graph(Pairwise *pairwise) {
 }
 
 int main(int argc, char **argv) {
-    library = argc == 2 ? dlopen(argv[1], RTLD_NOW) : NULL;
+    library = argc == 2 ? dlopen(argv[1], RTLD_NOW) : nullptr;
     if (!library) {
         fprintf(stderr, "%s\n", argc == 2 ? dlerror() : "usage: instructions LIBRARY");
         return 1;

@@ -59,7 +59,7 @@ static void stream_share(const Span *spans, int64_t count, int64_t burst, int64_
         due[s] = 0;
         longest = length[s] > longest ? length[s] : longest;
     }
-    Vector even = {0}, odd = {0};
+    Vector even = {}, odd = {};
     for (int64_t done = 0; done < longest; done += burst) {
         for (int64_t s = 0; s < count; s++) {
             due[s] += length[s];

@@ -23,7 +23,7 @@ static void check(NdxStatus status) {
     }
 }
 
-static double now(void) {
+static double now() {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
@@ -34,7 +34,7 @@ static double least(double a, double b) { return a < b ? a : b; }
 /* f32 rows of WIDTH. */
 static Array rows_at(void *data, int64_t rows) {
     Array array = {.data = data};
-    check(ndx_shapeInfoBuild(NDX_DTYPE_F32, 2, (int64_t[]){rows, WIDTH}, NULL, array.info));
+    check(ndx_shapeInfoBuild(NDX_DTYPE_F32, 2, (int64_t[]){rows, WIDTH}, nullptr, array.info));
     return array;
 }
 
@@ -53,7 +53,7 @@ static Array new_ids(int64_t count, int64_t limit) {
         ids[at] = (int32_t)(at * 7919 % limit);
     }
     Array array = {.data = ids};
-    check(ndx_shapeInfoBuild(NDX_DTYPE_I32, 1, &count, NULL, array.info));
+    check(ndx_shapeInfoBuild(NDX_DTYPE_I32, 1, &count, nullptr, array.info));
     return array;
 }
 
@@ -62,7 +62,7 @@ static Array new_ids(int64_t count, int64_t limit) {
 static double add(int64_t n) {
     Array x = new_rows(n);
     double start = now();
-    check(ndx_execPairwiseTransform(NDX_PAIRWISE_ADD, PASS(x), PASS(x), PASS(x), NULL));
+    check(ndx_execPairwiseTransform(NDX_PAIRWISE_ADD, PASS(x), PASS(x), PASS(x), nullptr));
     double seconds = now() - start;
     free(x.data);
     return seconds;
@@ -79,7 +79,7 @@ static double segments(int64_t n) {
 
 static double partitions(int64_t n) {
     Array x = new_rows(4 * n), ids = new_ids(4 * n, n), z = new_rows(4 * n),
-          part = rows_at(NULL, 4);
+          part = rows_at(nullptr, 4);
     void **data = malloc(n * sizeof *data);
     const int64_t **infos = malloc(n * sizeof *infos);
     for (int64_t at = 0; at < n; at++) {
@@ -95,14 +95,14 @@ static double partitions(int64_t n) {
 
 /* Builds and commits a graph in which each node reads the row that the one before writes. */
 static double graph_nodes(int64_t n) {
-    Array x = new_rows(n + 1), row = rows_at(NULL, 1);
+    Array x = new_rows(n + 1), row = rows_at(nullptr, 1);
     NdxStep negate = {.family = NDX_FAMILY_TRANSFORM_SAME, .opNum = NDX_TRANSFORM_SAME_NEG};
     NdxGraph *graph;
     double start = now();
     check(ndx_graphCreate(&graph));
     for (int64_t at = 0, node; at < n; at++) {
         float *from = (float *)x.data + at * WIDTH;
-        check(ndx_graphAdd(graph, &negate, 1, from, row.info, from + WIDTH, row.info, NULL, 0,
+        check(ndx_graphAdd(graph, &negate, 1, from, row.info, from + WIDTH, row.info, nullptr, 0,
                            &node));
     }
     check(ndx_graphScheduleAll(graph));
@@ -145,9 +145,9 @@ static void *keep_adding(void *argument) {
     Host *host = argument;
     for (int64_t call = 0; call < host->calls; call++) {
         check(ndx_execPairwiseTransform(NDX_PAIRWISE_ADD, PASS(host->x), PASS(host->x),
-                                        PASS(host->z), NULL));
+                                        PASS(host->z), nullptr));
     }
-    return NULL;
+    return nullptr;
 }
 
 static double run_hosts(Host *hosts, int count, int threads) {
@@ -155,10 +155,10 @@ static double run_hosts(Host *hosts, int count, int threads) {
     check(ndx_setThreads(threads));
     double start = now();
     for (int at = 0; at < count; at++) {
-        pthread_create(&running[at], NULL, keep_adding, &hosts[at]);
+        pthread_create(&running[at], nullptr, keep_adding, &hosts[at]);
     }
     for (int at = 0; at < count; at++) {
-        pthread_join(running[at], NULL);
+        pthread_join(running[at], nullptr);
     }
     return now() - start;
 }

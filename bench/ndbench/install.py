@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib.util
 import os
 import platform
-import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -57,8 +56,6 @@ def launcher(contender: str, settings: Settings) -> tuple[str, dict[str, str]]:
         _pip("tensorflow", "tensorflow-cpu")
     elif contender == "nd4j":
         _pip("jpype", "JPype1")
-        if not shutil.which("mvn"):
-            variables["JAVA_HOME"] = str(_maven().parent.parent / "lib/jvm")
         variables["CLASSPATH"] = _nd4j_classpath(settings.simd)
     return python, variables
 
@@ -84,7 +81,7 @@ def _loops(simd: str) -> Path:
     if not library.exists() or library.stat().st_mtime < source.stat().st_mtime:
         flags = ["-O3", "-march=native", "-fopenmp", "-Wall", "-Wextra", "-shared", "-fPIC"]
         cap = ["-mno-avx512f"] if simd == "avx2" else []
-        _run("Building the streaming loop", "cc", *flags, *cap, source, "-o", library)
+        _run("Building the streaming loop", "cc", "-std=c23", *flags, *cap, source, "-o", library)
     return library
 
 
@@ -101,10 +98,6 @@ def _pip(module: str, package: str) -> None:
         _run(f"Installing {package}", sys.executable, "-m", "pip", "install", "-q", package)
 
 
-def _maven() -> Path:
-    return Path(shutil.which("mvn") or _conda("java", "openjdk=17 maven", "mvn"))
-
-
 def _nd4j_classpath(simd: str) -> str:
     system = "linux-arm64" if platform.machine() == "aarch64" else "linux-x86_64"
     flags = cpu_field("flags").split()
@@ -116,5 +109,5 @@ def _nd4j_classpath(simd: str) -> str:
     if not listing.exists():
         properties = [f"-Dplatform={system}", f"-Dnd4j.classifier={classifier}"]
         goal = ["dependency:build-classpath", f"-Dmdep.outputFile={listing}"]
-        _run("Installing ND4J", _maven(), "-q", "-B", "-f", BENCH / "pom.xml", *properties, *goal)
+        _run("Installing ND4J", "mvn", "-q", "-B", "-f", BENCH / "pom.xml", *properties, *goal)
     return listing.read_text()

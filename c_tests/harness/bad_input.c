@@ -1,47 +1,50 @@
 /* Bad input gets a status and a message, the output stays as it was, and the next call works. */
 #include "harness.h"
 
-static void reductions(void) {
+static void reductions() {
     enum { ANY = NDX_REDUCE_BOOL_ANY };
     const Array x = array(F32, SHAPE(2, 2), VALUES(0, 0, 0, 1)), z = output(BOOL, SHAPE(2));
     const Array tooLong = output(BOOL, SHAPE(3)), notBool = output(F32, SHAPE(2));
     const int64_t rank33[] = {33, 0, 0, 0}, tad[] = {1, 2, 1, 8192, 1, 99}, outside[] = {0, 3};
     const int64_t huge[] = {2, INT64_MAX, 4, 4, 1, 8192, 1, 99};
 
-    FAILS(ndx_execReduceBool(ANY, NULL, x.info, NULL, A(z), AXES(1), NONE), BAD_INPUT, "x is null");
-    FAILS(ndx_execReduceBool(ANY, x.data, NULL, NULL, A(z), AXES(1), NONE), BAD_INPUT,
+    FAILS(ndx_execReduceBool(ANY, nullptr, x.info, nullptr, A(z), AXES(1), NONE), BAD_INPUT,
+          "x is null");
+    FAILS(ndx_execReduceBool(ANY, x.data, nullptr, nullptr, A(z), AXES(1), NONE), BAD_INPUT,
           "shape info of x is null");
-    FAILS(ndx_execReduceBool(ANY, x.data, rank33, NULL, A(z), AXES(1), NONE), BAD_RANK, "rank 33");
-    FAILS(ndx_execReduceBool(ANY, x.data, huge, NULL, A(z), AXES(1), NONE), BAD_SHAPE, "overflow");
-    FAILS(ndx_execReduceBool(99, A(x), NULL, A(z), AXES(1), NONE), BAD_PARAMS, "99");
-    FAILS(ndx_execReduceBool(ANY, A(x), NULL, A(notBool), AXES(1), NONE), BAD_ARGUMENTS, "f32");
-    FAILS(ndx_execReduceBool(ANY, A(x), NULL, A(tooLong), AXES(1), NONE), BAD_LENGTH, "3");
-    FAILS(ndx_execReduceBool(ANY, A(x), NULL, A(z), AXES(7), NONE), BAD_DIMENSIONS, "7");
-    FAILS(ndx_execReduceBool(ANY, A(x), NULL, A(z), AXES(1), tad, outside), BAD_INPUT, "3");
+    FAILS(ndx_execReduceBool(ANY, x.data, rank33, nullptr, A(z), AXES(1), NONE), BAD_RANK,
+          "rank 33");
+    FAILS(ndx_execReduceBool(ANY, x.data, huge, nullptr, A(z), AXES(1), NONE), BAD_SHAPE,
+          "overflow");
+    FAILS(ndx_execReduceBool(99, A(x), nullptr, A(z), AXES(1), NONE), BAD_PARAMS, "99");
+    FAILS(ndx_execReduceBool(ANY, A(x), nullptr, A(notBool), AXES(1), NONE), BAD_ARGUMENTS, "f32");
+    FAILS(ndx_execReduceBool(ANY, A(x), nullptr, A(tooLong), AXES(1), NONE), BAD_LENGTH, "3");
+    FAILS(ndx_execReduceBool(ANY, A(x), nullptr, A(z), AXES(7), NONE), BAD_DIMENSIONS, "7");
+    FAILS(ndx_execReduceBool(ANY, A(x), nullptr, A(z), AXES(1), tad, outside), BAD_INPUT, "3");
     HOLDS(z, UNWRITTEN, UNWRITTEN);
 
-    OK(ndx_execReduceBool(ANY, A(x), NULL, A(z), AXES(1), NONE));
+    OK(ndx_execReduceBool(ANY, A(x), nullptr, A(z), AXES(1), NONE));
     HOLDS(z, 0, 1);
 }
 
-static void elementwise(void) {
+static void elementwise() {
     const Array x = VECTOR(F32, 1, 2), integers = VECTOR(I32, 1, 2), z = outputLike(x.info);
     const int64_t onOneElement[] = {1, 2, 0, 8192, 0, 99};
     const NdxStep sum = {.family = NDX_FAMILY_REDUCE_SAME, .opNum = NDX_REDUCE_SAME_SUM};
     const NdxStep twoReductions[] = {sum, sum};
 
-    FAILS(ndx_execPairwiseTransform(NDX_PAIRWISE_ADD, A(x), A(integers), A(z), NULL), BAD_ARGUMENTS,
-          "i32");
-    FAILS(ndx_execPairwiseTransform(NDX_PAIRWISE_ADD, A(x), A(x), z.data, onOneElement, NULL),
+    FAILS(ndx_execPairwiseTransform(NDX_PAIRWISE_ADD, A(x), A(integers), A(z), nullptr),
+          BAD_ARGUMENTS, "i32");
+    FAILS(ndx_execPairwiseTransform(NDX_PAIRWISE_ADD, A(x), A(x), z.data, onOneElement, nullptr),
           BAD_OUTPUT, "overlap");
-    FAILS(ndx_execTransformSame(NDX_TRANSFORM_SAME_CLIP_BY_VALUE, A(x), A(z), NULL, NONE),
+    FAILS(ndx_execTransformSame(NDX_TRANSFORM_SAME_CLIP_BY_VALUE, A(x), A(z), nullptr, NONE),
           BAD_PARAMS, "extraParams");
-    FAILS(ndx_execFused(twoReductions, 2, A(x), A(z), NULL, 0), BAD_PARAMS, "step 1");
+    FAILS(ndx_execFused(twoReductions, 2, A(x), A(z), nullptr, 0), BAD_PARAMS, "step 1");
     HOLDS(z, UNWRITTEN, UNWRITTEN);
     FAILS(ndx_setThreads(-1), BAD_PARAMS, "-1");
 }
 
-static void ragged(void) {
+static void ragged() {
     enum { SUM = NDX_REDUCER_SUM };
     const Array x = VECTOR(F32, 1, 2), z = outputLike(x.info), ones = VECTOR(I32, 1, 1);
     const Array ids = array(I32, SHAPE(2, 1), VALUES(0, 9)), falling = VECTOR(I32, 1, 0);
@@ -61,7 +64,7 @@ static void ragged(void) {
     HOLDS(z, UNWRITTEN, UNWRITTEN);
 }
 
-void testBadInput(void) {
+void testBadInput() {
     reductions();
     elementwise();
     ragged();

@@ -8,22 +8,22 @@
      .y = (operand).data,                                                                          \
      .yShapeInfo = (operand).info}
 
-void testFusion(void) {
+void testFusion() {
     const Array x = array(F32, SHAPE(2, 2), VALUES(-1, 2, -3, 4));
     const Array y = array(F32, SHAPE(2, 2), VALUES(2, 6, 3, 12));
     const Array ten = scalar(F32, 10), z = outputLike(x.info), rows = output(F32, SHAPE(2));
 
     const NdxStep metaOpOfOne[] = {STEP(TRANSFORM_SAME, ABS), STEP_WITH(SCALAR, ADD, ten)};
-    OK(ndx_execFused(metaOpOfOne, 2, A(x), A(z), NULL, 0));
+    OK(ndx_execFused(metaOpOfOne, 2, A(x), A(z), nullptr, 0));
     HOLDS(z, 11, 12, 13, 14);
 
     const NdxStep metaOpOfTwo[] = {STEP_WITH(SCALAR, MULTIPLY, ten),
                                    STEP_WITH(PAIRWISE, SUBTRACT, y)};
-    OK(ndx_execFused(metaOpOfTwo, 2, A(x), A(z), NULL, 0));
+    OK(ndx_execFused(metaOpOfTwo, 2, A(x), A(z), nullptr, 0));
     HOLDS(z, -12, 14, -33, 28);
 
     const NdxStep invertedMetaOp[] = {STEP_WITH(PAIRWISE, ADD, y), STEP(TRANSFORM_SAME, SQUARE)};
-    OK(ndx_execFused(invertedMetaOp, 2, A(x), A(z), NULL, 0));
+    OK(ndx_execFused(invertedMetaOp, 2, A(x), A(z), nullptr, 0));
     HOLDS(z, 1, 64, 0, 256);
 
     /* Every value is negative, so a reduction that started from 0 would show. */

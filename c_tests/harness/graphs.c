@@ -6,7 +6,7 @@
 static int64_t addTransform(NdxGraph *graph, int op, Array x, Array z) {
     const NdxStep step = {.family = NDX_FAMILY_TRANSFORM_SAME, .opNum = op};
     int64_t node = -1;
-    OK(ndx_graphAdd(graph, &step, 1, A(x), A(z), NULL, 0, &node));
+    OK(ndx_graphAdd(graph, &step, 1, A(x), A(z), nullptr, 0, &node));
     return node;
 }
 
@@ -50,7 +50,7 @@ static void scratchFuses(NdxGraph *graph) {
     CHECK(strstr(dot, "n0 -> n1") && !strstr(dot, "fused"));
     OK(ndx_graphScratch(graph, A(between)));
     OK(ndx_graphDot(graph, &dot));
-    CHECK(strstr(dot, "fused") != NULL);
+    CHECK(strstr(dot, "fused") != nullptr);
     OK(ndx_graphScheduleAll(graph));
     OK(ndx_graphCommit(graph));
     HOLDS(z, -1, -8);
@@ -60,8 +60,7 @@ static char trace[16];
 static int64_t a, b, c;
 
 /* Appends its name to the trace. */
-static NdxStatus note(NdxGraph *graph, void *name) {
-    (void)graph;
+static NdxStatus note(NdxGraph *, void *name) {
     strcat(trace, name);
     return NDX_STATUS_OK;
 }
@@ -111,13 +110,13 @@ static void failureStopsTheCommit(NdxGraph *graph) {
 }
 
 static void withGraph(void (*test)(NdxGraph *)) {
-    NdxGraph *graph = NULL;
+    NdxGraph *graph = nullptr;
     OK(ndx_graphCreate(&graph));
     test(graph);
     ndx_graphDestroy(graph);
 }
 
-void testGraphs(void) {
+void testGraphs() {
     withGraph(onlyDependentsRunAgain);
     withGraph(scratchFuses);
     withGraph(linksOrderCallbacks);

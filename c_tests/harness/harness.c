@@ -52,7 +52,7 @@ static void store(void *data, int dtype, size_t index, double value) {
 
 Array output(int dtype, const int64_t *extents, size_t rank) {
     int64_t *info = allocate((2 * rank + 4) * sizeof *info);
-    if (ndx_shapeInfoBuild(dtype, (int)rank, extents, NULL, info) != NDX_STATUS_OK)
+    if (ndx_shapeInfoBuild(dtype, (int)rank, extents, nullptr, info) != NDX_STATUS_OK)
         abort();
     const size_t length = (size_t)shapeOf(info).length;
     const Array made = {allocate(length * sizeOf(dtype)), info};
@@ -79,7 +79,7 @@ Array vector(int dtype, const double *values, size_t count) {
     return array(dtype, SHAPE((int64_t)count), values, count);
 }
 
-Array scalar(int dtype, double value) { return array(dtype, NULL, 0, &value, 1); }
+Array scalar(int dtype, double value) { return array(dtype, nullptr, 0, &value, 1); }
 
 /* Counts a check. If it failed, starts a line for the caller to finish. */
 static bool fails(const char *file, int line, bool condition) {
@@ -121,7 +121,7 @@ void expectShape(const char *file, int line, const int64_t *shapeInfo, int dtype
     expectTrue(file, line, matches, "that it has this shape");
 }
 
-int main(void) {
+int main() {
     testLibrary();
     testElementwise();
     testReductions();

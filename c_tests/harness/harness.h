@@ -24,11 +24,11 @@ typedef struct {
 } Array;
 
 /* What every element of a new output holds. */
-#define UNWRITTEN 77
+constexpr int UNWRITTEN = 77;
 
 /* Each expands to two arguments of a call. */
 #define A(array) (array).data, (array).info
-#define NONE NULL, NULL
+#define NONE nullptr, nullptr
 #define LIST(type, ...)                                                                            \
     (const type[]){__VA_ARGS__}, sizeof((const type[]){__VA_ARGS__}) / sizeof(type)
 #define AXES(...) LIST(int, __VA_ARGS__)
@@ -57,12 +57,12 @@ void expectValues(const char *file, int line, Array array, const double *values,
 void expectShape(const char *file, int line, const int64_t *shapeInfo, int dtype,
                  const int64_t *extents, size_t rank);
 
-void testLibrary(void);
-void testElementwise(void);
-void testReductions(void);
-void testRagged(void);
-void testFusion(void);
-void testGraphs(void);
-void testBadInput(void);
+void testLibrary();
+void testElementwise();
+void testReductions();
+void testRagged();
+void testFusion();
+void testGraphs();
+void testBadInput();
 
 #endif

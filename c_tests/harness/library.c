@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void versions(void) {
+static void versions() {
     char fromParts[32];
     sprintf(fromParts, "%d.%d.%d", NDX_VERSION_MAJOR, NDX_VERSION_MINOR, NDX_VERSION_PATCH);
     CHECK(!strcmp(fromParts, NDX_VERSION));
@@ -12,20 +12,20 @@ static void versions(void) {
     CHECK(*ndx_simdLevel() && strstr("sse2 avx2 avx512 neon", ndx_simdLevel()));
 }
 
-static void threads(void) {
+static void threads() {
     /* Large enough for the pool to take part. */
     enum { LENGTH = 1 << 20 };
     const Array x = output(I32, SHAPE(LENGTH)), z = scalar(I32, 0);
     const int byDefault = ndx_threads();
     OK(ndx_setThreads(3));
     CHECK(ndx_threads() == 3);
-    OK(ndx_execReduceSameScalar(NDX_REDUCE_SAME_SUM, A(x), NULL, A(z)));
+    OK(ndx_execReduceSameScalar(NDX_REDUCE_SAME_SUM, A(x), nullptr, A(z)));
     CHECK(*(int32_t *)z.data == UNWRITTEN * LENGTH);
     OK(ndx_setThreads(0));
     CHECK(ndx_threads() == byDefault);
 }
 
-static void opTable(void) {
+static void opTable() {
     NdxOpInfo op;
     OK(ndx_opInfo(0, &op));
     CHECK(op.family == NDX_FAMILY_TRANSFORM_SAME && op.opNum == NDX_TRANSFORM_SAME_ABS);
@@ -34,10 +34,10 @@ static void opTable(void) {
     CHECK(op.family == NDX_FAMILY_BROADCAST_INT && !(op.dtypes >> F32 & 1));
 }
 
-static void shapeInfos(void) {
+static void shapeInfos() {
     ShapeInfo info;
     NdxShape shape;
-    OK(ndx_shapeInfoBuild(F32, 2, (int64_t[]){2, 3}, NULL, info));
+    OK(ndx_shapeInfoBuild(F32, 2, (int64_t[]){2, 3}, nullptr, info));
     CHECK(!memcmp(info, (int64_t[]){2, 2, 3, 3, 1, 8192, 1, 99}, 8 * sizeof *info));
     OK(ndx_shapeInfoRead((int64_t[]){2, 2, 3, 1, 2, 16384, 1, 102}, &shape));
     CHECK(shape.dtype == F64 && shape.rank == 2 && shape.length == 6);
@@ -53,7 +53,7 @@ static void shapeInfos(void) {
     HAS_SHAPE(info, I32, 2, 3, 4);
 }
 
-static void tads(void) {
+static void tads() {
     const Array x = output(F32, SHAPE(2, 3, 4));
     int64_t count = 0;
     OK(ndx_tadCount(x.info, AXES(1), &count));
@@ -64,7 +64,7 @@ static void tads(void) {
     HOLDS(offsets, 0, 1, 2, 3, 12, 13, 14, 15);
 }
 
-void testLibrary(void) {
+void testLibrary() {
     versions();
     threads();
     opTable();

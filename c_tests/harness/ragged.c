@@ -1,9 +1,9 @@
 /* The partition, padding and segment operators. Each output's shape comes from its query. */
 #include "harness.h"
 
-static Array fourRows(void) { return array(F32, SHAPE(4, 2), VALUES(1, 2, 3, 4, 5, 6, 7, 8)); }
+static Array fourRows() { return array(F32, SHAPE(4, 2), VALUES(1, 2, 3, 4, 5, 6, 7, 8)); }
 
-static void partitionAndStitch(void) {
+static void partitionAndStitch() {
     const Array x = fourRows(), ids = VECTOR(I32, 1, 0, 1, 1);
     int64_t counts[2];
     Array parts[2];
@@ -29,7 +29,7 @@ static void partitionAndStitch(void) {
     HOLDS(z, 1, 2, 3, 4, 5, 6, 7, 8);
 }
 
-static void sequencePadding(void) {
+static void sequencePadding() {
     const Array x = fourRows(), lengths = VECTOR(I32, 1, 3);
     const Array start = VECTOR(F32, -1, -2), end = VECTOR(F32, -3, -4);
     ShapeInfo info;
@@ -55,7 +55,7 @@ static void sequencePadding(void) {
     HOLDS(shorter, 1, 3);
 }
 
-static void emptySamples(void) {
+static void emptySamples() {
     const Array x = fourRows(), lengths = VECTOR(I32, 1, 0, 3);
     ShapeInfo info;
     OK(ndx_padEmptySamplesShape(x.info, A(lengths), info));
@@ -66,7 +66,7 @@ static void emptySamples(void) {
     HOLDS(zLengths, 1, 1, 3);
 }
 
-static void padModes(void) {
+static void padModes() {
     const Array x = VECTOR(I32, 1, 2, 3);
     const int64_t paddings[] = {2, 1};
     const int32_t nine = 9;
@@ -76,13 +76,13 @@ static void padModes(void) {
     const Array z = outputLike(info);
     OK(ndx_pad(A(x), paddings, NDX_PAD_CONSTANT, &nine, A(z)));
     HOLDS(z, 9, 9, 1, 2, 3, 9);
-    OK(ndx_pad(A(x), paddings, NDX_PAD_REFLECT, NULL, A(z)));
+    OK(ndx_pad(A(x), paddings, NDX_PAD_REFLECT, nullptr, A(z)));
     HOLDS(z, 3, 2, 1, 2, 3, 2);
-    OK(ndx_pad(A(x), paddings, NDX_PAD_SYMMETRIC, NULL, A(z)));
+    OK(ndx_pad(A(x), paddings, NDX_PAD_SYMMETRIC, nullptr, A(z)));
     HOLDS(z, 2, 1, 1, 2, 3, 3);
 }
 
-static void segmentRanges(void) {
+static void segmentRanges() {
     const Array x = VECTOR(F32, 2, 3, 5), ids = VECTOR(I32, 0, 0, 1);
     const double sumOfExps = exp(2) + exp(3);
     const double firstSegment[] = {
@@ -107,7 +107,7 @@ static void segmentRanges(void) {
     HOLDS(dx, 0, 10, 20);
 }
 
-static void segments(void) {
+static void segments() {
     const Array x = fourRows(), sorted = VECTOR(I32, 0, 0, 2, 2),
                 unsorted = VECTOR(I64, 2, -1, 0, 2);
     ShapeInfo info;
@@ -140,7 +140,7 @@ static void segments(void) {
     HOLDS(z, 1, 2, 0, 0, 7, 8);
 }
 
-void testRagged(void) {
+void testRagged() {
     partitionAndStitch();
     sequencePadding();
     emptySamples();

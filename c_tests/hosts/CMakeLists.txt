@@ -1,5 +1,5 @@
 # An outside host, which gets ndexec from a git URL, a folder or an installed tree.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(host C CXX)
 
 if(DEFINED GIT_URL)

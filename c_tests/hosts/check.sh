@@ -103,7 +103,8 @@ test_cpack_archive() {
     run_cmake_host -DCMAKE_PREFIX_PATH="$PWD/unpacked" -DVERSION="$VERSION"
 }
 
-# Compiles a C or C++ file against the installed tree, to the program `host`.
+# Compiles a C or C++ file against the installed tree, to the program `host`, in the oldest standard
+# that the headers promise to legacy hosts.
 compile() {
     case $1 in
     *.c) set -- "$CC" -std=c99 "$@" ;;
@@ -123,7 +124,7 @@ build_cmake_snippet() {
 int main() { ndexec::Graph().commit(); }' >"$project/main.cpp"
     program=$(sed -n 's/^target_link_libraries(\([^ ]*\) .*/\1/p' "$1" | head -n 1)
     {
-        grep -q '^project(' "$1" || printf 'cmake_minimum_required(VERSION 3.21)\nproject(host C)\n'
+        grep -q '^project(' "$1" || printf 'cmake_minimum_required(VERSION 4.4)\nproject(host C)\n'
         grep -q '^add_executable(' "$1" || echo "add_executable($program main.c)"
         cat "$1"
     } >"$project/CMakeLists.txt"

@@ -129,7 +129,7 @@ impl Claims<'_> {
             // A claim waits for all earlier stores, so they start large, and shrink for the threads to end together.
             let after = |first: usize| first + (share.end - first).div_ceil(2).min(share.batch);
             if let Ok(first) =
-                share.next.fetch_update(Relaxed, Relaxed, |first| (first < share.end).then(|| after(first)))
+                share.next.try_update(Relaxed, Relaxed, |first| (first < share.end).then(|| after(first)))
             {
                 self.batch = first + 1..after(first);
                 return Some(first);
@@ -179,7 +179,7 @@ fn share_between(wanted: usize, tasks: usize, work: usize, worker: &Worker) {
     // Host threads that call at once already fill the cores, and get no helpers.
     let limit = threads();
     let grant = |busy: usize| wanted.min(limit.saturating_sub(busy)).max(1);
-    let busy = BUSY.0.fetch_update(Relaxed, Relaxed, |busy| Some(busy + grant(busy))).unwrap_or(0);
+    let busy = BUSY.0.update(Relaxed, Relaxed, |busy| busy + grant(busy));
     let granted = grant(busy);
     let bound = |share: usize| (tasks as u128 * share as u128 / granted as u128) as usize;
     let batch = tasks.div_ceil(work.div_ceil(WORK_PER_CLAIM).min(granted * 16));

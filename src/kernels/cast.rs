@@ -11,7 +11,7 @@ use num_traits::AsPrimitive;
 
 use super::Params;
 use super::basic::Basic;
-use super::line::{HALF, LINE, Stored};
+use super::line::{HALF, Stored};
 use super::map::{CHUNK, Chunks, Formula, Input, Mapper};
 use super::number::inlined;
 use super::simd::{Coarse, Level, align_frame, dispatch};
@@ -320,7 +320,7 @@ impl<H: Half> Widen for H {
     #[inline(always)]
     fn widen<S: Simd>(simd: S, chunk: &[Self; CHUNK]) -> [f32; CHUNK] {
         let mut wide = [0.0; CHUNK];
-        for (from, to) in chunk.chunks_exact(LINE / 4).zip(wide.chunks_exact_mut(LINE / 4)) {
+        for (from, to) in chunk.as_chunks::<16>().0.iter().zip(wide.as_chunks_mut::<16>().0) {
             // SAFETY: both hold the 16 lanes of a line.
             unsafe { H::load(simd, Address::of(from.as_ptr())).store(Address::of(to.as_mut_ptr())) };
         }
@@ -439,7 +439,7 @@ impl Half for f16 {
         use std::arch::x86_64::{_mm256_loadu_ps, _mm256_storeu_ps};
         let mut wide = Self::widen(simd, chunk);
         if simd.level().as_avx2().is_some() && simd.level().as_avx512().is_none() {
-            for eight in wide.chunks_exact_mut(8) {
+            for eight in wide.as_chunks_mut::<8>().0 {
                 // SAFETY: the CPU has AVX2.
                 unsafe { _mm256_storeu_ps(eight.as_mut_ptr(), hidden(_mm256_loadu_ps(eight.as_ptr()))) };
             }
@@ -452,7 +452,7 @@ impl Half for f16 {
         #[cfg(target_arch = "x86_64")]
         if _simd.level().as_avx512().is_some() {
             use std::arch::x86_64::{_MM_FROUND_TO_NEAREST_INT, _mm256_storeu_si256, _mm512_cvtps_ph, _mm512_loadu_ps};
-            for (from, to) in from.chunks_exact(16).zip(to.chunks_exact_mut(16)) {
+            for (from, to) in from.as_chunks::<16>().0.iter().zip(to.as_chunks_mut::<16>().0) {
                 // SAFETY: the CPU has AVX-512, and both hold sixteen elements.
                 unsafe {
                     let halves = _mm512_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(_mm512_loadu_ps(from.as_ptr()));
@@ -463,7 +463,7 @@ impl Half for f16 {
         } else if _simd.level().as_avx2().is_some() {
             use std::arch::x86_64::*;
             // Converting straight into memory, as the compiler would, takes twice as long on Zen 5.
-            for (from, to) in from.chunks_exact(16).zip(to.chunks_exact_mut(16)) {
+            for (from, to) in from.as_chunks::<16>().0.iter().zip(to.as_chunks_mut::<16>().0) {
                 // SAFETY: the AVX2 level includes F16C, and both hold sixteen elements.
                 unsafe {
                     let low = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(_mm256_loadu_ps(from.as_ptr()));

@@ -5,23 +5,23 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use crate::array::Address;
 
-#[cfg(target_arch = "x86_64")]
-const NAMES: [&CStr; 3] = [c"sse2", c"avx2", c"avx512"];
-#[cfg(target_arch = "aarch64")]
-const NAMES: [&CStr; 1] = [c"neon"];
+const NAMES: &[&CStr] = cfg_select! {
+    target_arch = "x86_64" => &[c"sse2", c"avx2", c"avx512"],
+    target_arch = "aarch64" => &[c"neon"],
+};
 
 /// An index into `NAMES`. Never above what the CPU supports.
 static LEVEL: AtomicU8 = AtomicU8::new(0);
 
 /// Picks the best level that the CPU has, up to the one named by `cap`.
 pub fn select_level(cap: Option<&str>) {
-    #[cfg(target_arch = "x86_64")]
-    let supported = match fearless_simd::Level::new() {
-        level if level.as_avx512().is_some() => 2,
-        level => level.as_avx2().is_some().into(),
+    let supported = cfg_select! {
+        target_arch = "x86_64" => match fearless_simd::Level::new() {
+            level if level.as_avx512().is_some() => 2,
+            level => level.as_avx2().is_some().into(),
+        },
+        target_arch = "aarch64" => 0,
     };
-    #[cfg(target_arch = "aarch64")]
-    let supported = 0;
     let cap = NAMES.iter().position(|name| cap.is_some_and(|cap| cap.as_bytes().eq_ignore_ascii_case(name.to_bytes())));
     LEVEL.store(cap.map_or(supported, |cap| supported.min(cap as u8)), Relaxed);
 }

@@ -256,6 +256,23 @@ fn every_pair_of_special_values_at_every_tail_length() {
 }
 
 #[test]
+fn quotients_beside_whole_numbers() {
+    let ops = ["Divide", "FloorDiv", "TruncateDiv", "FMod", "FloorMod"].map(|name| op(Pairwise, name));
+    let widths = [(I8, 8), (U8, 8), (I16, 16), (U16, 16), (I32, 32), (U32, 32), (I64, 51), (U64, 51), (I64, 53)];
+    cases_of(pairs(ops, widths), 1, |r, &(op, (dtype, bits))| {
+        let ys = r.list(2000, |r| r.bits() >> (64 - bits + r.below(bits)));
+        let near_multiple = |r: &mut Random, y: u64| {
+            let multiple = (r.bits() >> (64 - bits)) / y.max(1) * y;
+            (multiple + r.below(3) as u64).saturating_sub(1)
+        };
+        let xs = Vec::from_iter(ys.iter().map(|&y| near_multiple(r, y)));
+        let [x, y] =
+            [xs, ys].map(|values| vector(dtype, &Vec::from_iter(values.iter().map(|&bits| dtype.decode(bits)))));
+        Binary { op, x: &x, y: &y, z: &Array::blank(dtype, &x.shape), params: None }.check_plain();
+    });
+}
+
+#[test]
 fn in_place_on_views_leaves_the_gaps_alone() {
     cases_of(typed_ops(&[Pairwise, PairwiseInt]), 1, |r, &(op, dtype)| {
         let shape = r.shape();

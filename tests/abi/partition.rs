@@ -109,6 +109,18 @@ fn the_first_bad_id_is_named_by_its_coordinates() {
 }
 
 #[test]
+fn an_id_whose_low_bits_are_valid_is_refused_wherever_it_lies() {
+    let bad = [(I32, 256), (I32, -256), (I32, 1 << 16), (I32, i32::MIN.into()), (U32, 1 << 31), (I64, 1i64 << 32)];
+    cases_of(pairs(bad, [1, 7, 64, 65]), 4, |r, &((dtype, id), partitions)| {
+        let (mut ids, at) = (r.list(3000, |r| r.below(partitions) as i64), r.below(3000));
+        ids[at] = id;
+        let (ids, counts) = (vector(dtype, &ids), Array::blank(I64, &[partitions]));
+        let outcome = ndx!(ndx_dynamicPartitionCounts(A(ids), partitions as _, counts.data().cast()));
+        refused(outcome, BAD_INPUT, &[&format!("ids[{at}] = {id} ")], &[&counts]);
+    });
+}
+
+#[test]
 fn bad_arguments_are_refused() {
     let (x, ids) = (iota(F32, &[3, 2]), ints(&[0, 1, 1]));
     let first = Array::blank(F32, &[1, 2]);

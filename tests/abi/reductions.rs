@@ -218,6 +218,33 @@ fn the_one_bool_that_differs_is_found_anywhere_in_a_long_row() {
 }
 
 #[test]
+fn long_rows_of_bools_are_counted_at_every_tail_length() {
+    cases_of(pairs(250..330, [Fence::Before, Fence::After]), 1, |r, &(width, fence)| {
+        let x = Array::strided(U8, &[3, width], &[width as i64, 1], fence);
+        let bytes = r.list(3 * width, |r| if r.one_in(2) { 0 } else { r.below(256) });
+        x.fill(bytes.iter().copied());
+        let counts = bytes.chunks(width).map(|row| row.iter().filter(|&&byte| byte != 0).count());
+        Reduce::plain(ReduceLong, "CountNonZero")
+            .run(&x.memory_as(Bool).view(0, &x.shape, &x.strides), &[1], I64)
+            .assert_is(counts);
+    });
+}
+
+#[test]
+fn down_many_tiny_rows_with_gaps() {
+    let ops = [op(ReduceSame, "Sum"), op(IndexReduce, "IndexMax"), op(SummaryStats, "SummaryStatsVariance")];
+    cases_of(pairs(ops, [F16, F32, F64]), 6, |r, &(op, dtype)| {
+        let (rows, width) = (r.range(60..=3000), r.range(2..=16 / dtype.size()));
+        let x = Array::strided(dtype, &[rows, width], &[(width + r.range(1..=9)) as i64, 1], Fence::After);
+        x.fill(r.list(x.len(), |r| r.tame(dtype)));
+        let z = Array::blank(if op.family == IndexReduce { I64 } else { dtype }, &[width]);
+        let reduce = Reduce { op, params: None, corrected: false };
+        reduce.along(&x, &z, &[0], NO_TADS).unwrap();
+        reduce.check(&x, &z, &[0]);
+    });
+}
+
+#[test]
 fn a_few_elements_that_repeat_are_not_read_past() {
     let [lowest, highest] = ["IndexMin", "IndexMax"].map(|name| op(IndexReduce, name));
     let ops = [op(ReduceSame, "Sum"), op(ReduceSame, "Max"), lowest, highest, op(SummaryStats, "SummaryStatsVariance")];

@@ -150,6 +150,21 @@ fn casts_of_runs_at_the_limits_of_integers() {
 }
 
 #[test]
+fn large_integers_are_rounded_once() {
+    each([I32, U32, I64, U64], |&dtype| {
+        let mut held: Vec<i128> = every_value(Bf16).reals().iter().map(|&value| value as i128).collect();
+        held.retain(|&value| value.abs() >= 1 << 9 && (dtype.lowest().int()..=dtype.highest().int()).contains(&value));
+        held.sort_unstable();
+        let neighbours = || held.windows(2).filter(|pair| pair[0].signum() == pair[1].signum());
+        let beside_ties =
+            Vec::from_iter(neighbours().flat_map(|pair| [-1, 1].map(|side| Int((pair[0] + pair[1]) / 2 + side))));
+        cast(&vector(dtype, &beside_ties), Bf16).assert_is(neighbours().flatten().map(|&value| value as f64));
+    });
+    let values = Random::new(0).list(5000, |r| r.bits() as i64 >> r.below(16));
+    cast(&vector(I64, &values), F64).assert_is(values.iter().map(|&value| value as f64));
+}
+
+#[test]
 fn halves_widen_exactly_and_narrow_to_even() {
     each([F16, Bf16], |&dtype| {
         let halves = every_value(dtype).reals();

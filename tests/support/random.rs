@@ -1,8 +1,10 @@
 //! Seeded random shapes, layouts and values.
 
 use super::*;
+use rand::TryRng;
 use rand::prelude::*;
 use rand_chacha::ChaCha8Rng;
+use std::convert::Infallible;
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
 
@@ -17,19 +19,21 @@ struct Draws {
     stream: ChaCha8Rng,
 }
 
-impl RngCore for Draws {
-    fn next_u32(&mut self) -> u32 {
+impl TryRng for Draws {
+    type Error = Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
         let bits = self.stream.next_u32();
-        self.script.next().map_or(bits, |top| u32::from(top) << 24 | bits >> 8)
+        Ok(self.script.next().map_or(bits, |top| u32::from(top) << 24 | bits >> 8))
     }
 
-    fn next_u64(&mut self) -> u64 {
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
         let bits = self.stream.next_u64();
-        self.script.next().map_or(bits, |top| u64::from(top) << 56 | bits >> 8)
+        Ok(self.script.next().map_or(bits, |top| u64::from(top) << 56 | bits >> 8))
     }
 
-    fn fill_bytes(&mut self, bytes: &mut [u8]) {
-        rand::rand_core::impls::fill_bytes_via_next(self, bytes);
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        rand::rand_core::utils::fill_bytes_via_next_word(bytes, || self.try_next_u64())
     }
 }
 

@@ -16,7 +16,7 @@ from ..task import Array, Task, address, element_strides, span_bytes
 from . import THREADS, Call
 
 # The JVM's own threads would otherwise compete with libnd4j's.
-jpype.startJVM("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
+jpype.startJVM("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "--enable-native-access=ALL-UNNAMED")
 ND4J = JClass("org.nd4j.linalg.factory.Nd4j")
 EXECUTIONER = ND4J.getExecutioner()
 ND4J.getEnvironment().setMaxThreads(THREADS)

@@ -33,7 +33,7 @@ def view(arrays: Arrays, shape: tuple[int, ...], dtype: str, layout: str) -> Arr
     if layout in ("trimmed", "block", "stepped"):
         cuts[axis] = slice(None, None, factor) if layout == "stepped" else slice(extents[axis])
         extents[axis] = extents[axis] + factor if layout == "trimmed" else extents[axis] * factor
-    return arrays.uniform(extents, dtype)[tuple(cuts)].transpose(np.argsort(order))
+    return arrays.uniform(extents, dtype)[tuple(cuts)].transpose(np.argsort(order).tolist())
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,8 @@ class ReduceView(Reduce):
 
     def task(self, arrays: Arrays) -> Task:
         x = view(arrays, arrays.shape(self.shape, self.dtype), self.dtype, self.layout)
+        if self.dtype == "f16":
+            x -= np.float16(0.5)  # Sums of these stay in range only if their mean is 0.
         dtype = "i64" if self.op == "argmax" else self.dtype
         z = arrays.empty(kept_shape(x.shape, self.axes), dtype)
         return Task("reduce", self.op, {"x": x}, [z], self.axes)

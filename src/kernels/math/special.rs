@@ -1,6 +1,6 @@
 //! The error function and the incomplete gamma function.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{EULER_GAMMA, TAU};
 
 use super::polynomials;
 use crate::kernels::number::{Num, Real, inlined};
@@ -104,7 +104,7 @@ fn incomplete_gamma(shape: f64, x: f64) -> (f64, f64) {
 /// The upper function for an x up to about 1, by the alternating series (DLMF 8.7.1).
 fn tiny_upper(shape: f64, x: f64) -> f64 {
     // The Taylor series of ln Gamma(1 + shape) has Euler's constant, and then zeta(k) / k (DLMF 5.7.3).
-    let series = [0.577_215_664_901_532_9, 0.822_467_033_424_113_2, 0.400_685_634_386_531_4, 0.270_580_808_427_784_5];
+    let series = [EULER_GAMMA, 0.822_467_033_424_113_2, 0.400_685_634_386_531_4, 0.270_580_808_427_784_5];
     let exponent = shape * (x.ln() + horner(-shape, series));
     let (mut sum, mut power) = (0.0, 1.0);
     for index in (1..20).map(f64::from) {

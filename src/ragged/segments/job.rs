@@ -195,7 +195,7 @@ impl Worker<'_> {
         // SAFETY: the source covers the rows, the caller kept to the limits, and these results fall to this task.
         unsafe { table.fold(bounds, columns, states, pitch) };
         if let Empty::State(state) = empty {
-            for (group, _) in bounds.windows(2).enumerate().filter(|(_, pair)| pair[0] == pair[1]) {
+            for (group, _) in bounds.array_windows().enumerate().filter(|(_, [start, end])| start == end) {
                 for lane in group * pitch..group * pitch + columns.len() {
                     // SAFETY: this state was just written, and the parameters start with one of its size.
                     unsafe { copy::bytes(Address::of(state), states.start + lane * size, size) };

@@ -17,7 +17,7 @@ public final class GenerateEnums {
     public static void main(String[] args) throws IOException {
         String header = Files.readString(Path.of(args[0]));
         Path folder = Path.of(args[1], "ndexec");
-        for (MatchResult family : FAMILY.matcher(header).results().collect(Collectors.toList())) {
+        for (MatchResult family : FAMILY.matcher(header).results().toList()) {
             writeFamily(folder.resolve("ops"), family.group(1), family.group(2));
         }
         writeNumbered(folder, header, "public ", "Status", "STATUS");

@@ -15,23 +15,8 @@ import ndexec.ops.TransformAny;
  * }</pre>
  */
 public final class Chain {
-    /** One op with its second operand, which is an array, a number or absent. */
-    static final class Step {
-        final Kernel kernel;
-        final NdArray y;
-        final Number scalar;
-        final boolean reversed;
-        /** Null for the default. */
-        final DType dtype;
-
-        Step(Kernel kernel, NdArray y, Number scalar, boolean reversed, DType dtype) {
-            this.kernel = kernel;
-            this.y = y;
-            this.scalar = scalar;
-            this.reversed = reversed;
-            this.dtype = dtype;
-        }
-
+    /** One op with its second operand, which is an array, a number or absent. A null dtype is the default. */
+    record Step(Kernel kernel, NdArray y, Number scalar, boolean reversed, DType dtype) {
         DType result(DType input) {
             return dtype != null ? dtype : kernel.family().result(input);
         }
@@ -90,10 +75,10 @@ public final class Chain {
 
     /** Gives the last step's result this dtype. */
     public Chain as(DType dtype) {
-        if (steps.isEmpty() || steps.get(steps.size() - 1).dtype != null) {
+        if (steps.isEmpty() || steps.getLast().dtype != null) {
             return map(TransformAny.ASSIGN).as(dtype);
         }
-        Step last = steps.get(steps.size() - 1);
+        Step last = steps.getLast();
         return new Chain(x, steps.subList(0, steps.size() - 1), axes)
                 .then(new Step(last.kernel, last.y, last.scalar, last.reversed, Objects.requireNonNull(dtype)), axes);
     }

@@ -124,19 +124,19 @@ final class Frame {
         DType input = x;
         for (int i = 0; i < steps.size(); i++, at += STEP_BYTES) {
             Chain.Step step = steps.get(i);
-            Kernel kernel = step.kernel;
-            DType asked = step.dtype == null && i + 1 == steps.size() ? z : step.dtype;
+            Kernel kernel = step.kernel();
+            DType asked = step.dtype() == null && i + 1 == steps.size() ? z : step.dtype();
             DType real = asked != null && asked.isFloat() ? asked : kernel.family().result(input);
             list.putInt(at, kernel.family().ordinal()).putInt(at + 4, kernel.number());
-            if (step.scalar != null) {
-                list.putLong(at + 8, constants(input, step.scalar)).putLong(at + 16, input.scalarShapeInfo());
+            if (step.scalar() != null) {
+                list.putLong(at + 8, constants(input, step.scalar())).putLong(at + 16, input.scalarShapeInfo());
             } else {
-                list.putLong(at + 8, step.y == null ? 0 : step.y.forReading());
-                list.putLong(at + 16, step.y == null ? 0 : step.y.shapeInfoAddress);
+                list.putLong(at + 8, step.y() == null ? 0 : step.y().forReading());
+                list.putLong(at + 16, step.y() == null ? 0 : step.y().shapeInfoAddress);
             }
             list.putLong(at + 24, constants(kernel.family().isReal() ? real : input, kernel.extras));
-            list.put(at + 32, (byte) (step.reversed ? 1 : 0)).put(at + 33, (byte) (kernel.corrected ? 0 : 1));
-            list.putInt(at + 36, step.dtype == null ? 0 : step.dtype.number);
+            list.put(at + 32, (byte) (step.reversed() ? 1 : 0)).put(at + 33, (byte) (kernel.corrected ? 0 : 1));
+            list.putInt(at + 36, step.dtype() == null ? 0 : step.dtype().number);
             input = step.result(input);
         }
         return address;

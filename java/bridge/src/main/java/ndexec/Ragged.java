@@ -2,9 +2,9 @@ package ndexec;
 
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
@@ -111,27 +111,19 @@ public final class Ragged {
     /** The dtype and extents of each output, for the ids and lengths as they are now. */
     public List<NdShape> resultShapes() {
         NdArray x = inputs[op == RaggedOp.DYNAMIC_STITCH ? 1 : 0];
-        switch (op) {
-            case DYNAMIC_PARTITION:
-                return Arrays.stream(partitionCounts())
-                        .mapToObj(rows -> firstShape(x.dtype(), rows))
-                        .collect(Collectors.toList());
-            case ADD_PADDING:
-            case REMOVE_PADDING:
-            case PAD_EMPTY_SAMPLES:
+        return switch (op) {
+            case DYNAMIC_PARTITION ->
+                Arrays.stream(partitionCounts()).mapToObj(rows -> firstShape(x.dtype(), rows)).toList();
+            case ADD_PADDING, REMOVE_PADDING, PAD_EMPTY_SAMPLES -> {
                 NdArray lengths = inputs[1];
-                return List.of(firstShape(x.dtype(), 0),
+                yield List.of(firstShape(x.dtype(), 0),
                         lengths == null ? new NdShape(DType.I64, 1) : new NdShape(lengths.dtype(), lengths.length()));
-            case GATHER_PADDING:
-                NdShape row = firstShape(x.dtype(), 0);
-                return List.of(row, row);
-            case SORTED_SEGMENT_RANGE_GRADIENT:
-                return List.of(new NdShape(x.dtype(), x.shape()));
-            case SPARSE_LENGTHS_REDUCE:
-                return List.of(firstShape(x.dtype().isHalf() ? DType.F32 : x.dtype(), 0));
-            default:
-                return List.of(firstShape(x.dtype(), count));
-        }
+            }
+            case GATHER_PADDING -> Collections.nCopies(2, firstShape(x.dtype(), 0));
+            case SORTED_SEGMENT_RANGE_GRADIENT -> List.of(new NdShape(x.dtype(), x.shape()));
+            case SPARSE_LENGTHS_REDUCE -> List.of(firstShape(x.dtype().isHalf() ? DType.F32 : x.dtype(), 0));
+            default -> List.of(firstShape(x.dtype(), count));
+        };
     }
 
     private NdShape firstShape(DType dtype, long rows) {
@@ -157,7 +149,7 @@ public final class Ragged {
 
     /** Runs the operator into new arrays, and returns the first: for most operators, the only one. */
     public NdArray eval() {
-        return evalAll().get(0);
+        return evalAll().getFirst();
     }
 
     /** Runs the operator into new arrays. */

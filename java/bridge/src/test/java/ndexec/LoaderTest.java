@@ -36,7 +36,8 @@ class LoaderTest {
 
     private static String outputWith(String property) throws IOException {
         Process jvm = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xcheck:jni", property, "-cp", System.getProperty("java.class.path"), Program.class.getName())
+                "-Xcheck:jni", "--enable-native-access=ALL-UNNAMED", property, "-cp",
+                System.getProperty("java.class.path"), Program.class.getName())
                               .redirectErrorStream(true)
                               .start();
         return new String(jvm.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

@@ -7,13 +7,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.util.List;
 import ndexec.ops.Scalar;
 import ndexec.ops.TransformSame;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledForJreRange;
-import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.function.Executable;
 
 class NdArrayTest {
@@ -87,13 +86,9 @@ class NdArrayTest {
     }
 
     @Test
-    @EnabledForJreRange(min = JRE.JAVA_22)
-    void theMemoryOfAClosedArenaIsNotTouched() throws Exception {
-        Class<?> arenas = Class.forName("java.lang.foreign.Arena");
-        AutoCloseable arena = (AutoCloseable) arenas.getMethod("ofShared").invoke(null);
-        Object segment = arenas.getMethod("allocate", long.class).invoke(arena, 8);
-        Object bytes = Class.forName("java.lang.foreign.MemorySegment").getMethod("asByteBuffer").invoke(segment);
-        NdArray x = NdArray.wrap((ByteBuffer) bytes, DType.U8, 8);
+    void theMemoryOfAClosedArenaIsNotTouched() {
+        Arena arena = Arena.ofShared();
+        NdArray x = NdArray.wrap(arena.allocate(8).asByteBuffer(), DType.U8, 8);
         try (Graph graph = new Graph()) {
             graph.schedule(graph.add(Chain.of(x).map(Scalar.ADD, 1), x));
             arena.close();

@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import ndexec.ops.Broadcast;
 import ndexec.ops.BroadcastBool;
@@ -58,10 +57,8 @@ class OpsTest {
             for (Object op : type.getEnumConstants()) {
                 listed.add(type.getMethod("kernel").invoke(op));
             }
-            assertEquals(IntStream.range(0, 256)
-                                 .boxed()
-                                 .flatMap(number -> Kernel.find(family, number).stream())
-                                 .collect(Collectors.toList()),
+            assertEquals(
+                    IntStream.range(0, 256).boxed().flatMap(number -> Kernel.find(family, number).stream()).toList(),
                     listed);
         }
         assertEquals(Optional.empty(), Kernel.find(Family.SCALAR, -1));

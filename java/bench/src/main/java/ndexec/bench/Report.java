@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import ndexec.nd4j.NdexecExecutioner;
 
 /** Times each row on both sides in turn, and prints the comparison. Takes [--quick] [regex of row names]. */
@@ -24,7 +23,7 @@ public final class Report {
         boolean quick = List.of(args).contains("--quick");
         Pattern filter =
                 Pattern.compile(Arrays.stream(args).filter(arg -> !arg.equals("--quick")).findFirst().orElse(""));
-        List<String> rows = Rows.ALL.keySet().stream().filter(filter.asPredicate()).collect(Collectors.toList());
+        List<String> rows = Rows.ALL.keySet().stream().filter(filter.asPredicate()).toList();
         if (rows.isEmpty()) {
             throw new IllegalArgumentException("no row matches " + filter + "; there are " + Rows.ALL.keySet());
         }
@@ -42,16 +41,16 @@ public final class Report {
     }
 
     private void add(String row, SideProcess.Timing stock, SideProcess.Timing ours) {
-        double ratio = stock.micros / ours.micros;
+        double ratio = stock.micros() / ours.micros();
         ratios.put(row, ratio);
-        System.out.printf(Locale.ROOT, "%-36s %14.3f %14.3f %7.2fx%n", row, stock.micros, ours.micros, ratio);
-        if (!ours.remark.isEmpty()) {
-            remarks.add(String.format(Locale.ROOT, "%s: %.2fx, %s", row, ratio, ours.remark));
+        System.out.printf(Locale.ROOT, "%-36s %14.3f %14.3f %7.2fx%n", row, stock.micros(), ours.micros(), ratio);
+        if (!ours.remark().isEmpty()) {
+            remarks.add(String.format(Locale.ROOT, "%s: %.2fx, %s", row, ratio, ours.remark()));
         }
     }
 
     private void summarise(String title, String pattern) {
-        List<String> rows = ratios.keySet().stream().filter(row -> row.matches(pattern)).collect(Collectors.toList());
+        List<String> rows = ratios.keySet().stream().filter(row -> row.matches(pattern)).toList();
         if (rows.isEmpty()) {
             return;
         }

@@ -9,13 +9,9 @@ import java.util.Scanner;
 
 /** The JVM of one {@link Side}. It lives for the whole run, so that the sides can take turns row by row. */
 final class SideProcess implements AutoCloseable {
-    static final class Timing {
-        final double micros;
-        final String remark;
-
+    record Timing(double micros, String remark) {
         Timing(String[] fields) {
-            micros = Double.parseDouble(fields[1]) / 1000;
-            remark = fields[2];
+            this(Double.parseDouble(fields[1]) / 1000, fields[2]);
         }
     }
 
@@ -25,6 +21,7 @@ final class SideProcess implements AutoCloseable {
     SideProcess(boolean quick, String... options) throws IOException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.add("--enable-native-access=ALL-UNNAMED");
         command.addAll(List.of(options));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Side.class.getName(), "" + quick));
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();

@@ -79,12 +79,12 @@ final class CustomCall {
     }
 
     boolean firstFlag() {
-        return context != null ? context.numBArguments() > 0 && context.getBArguments().get(0)
+        return context != null ? context.numBArguments() > 0 && context.getBArguments().getFirst()
                                : op.numBArguments() > 0 && op.bArgs()[0];
     }
 
     DataType firstDataType(DataType otherwise) {
         List<DataType> types = context != null ? context.getDArguments() : Arrays.asList(op.dArgs());
-        return types.isEmpty() ? otherwise : types.get(0);
+        return types.isEmpty() ? otherwise : types.getFirst();
     }
 }

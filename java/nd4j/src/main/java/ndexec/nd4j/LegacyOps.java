@@ -59,20 +59,14 @@ final class LegacyOps {
     }
 
     private static Family unaryFamily(Op.Type type) {
-        switch (type) {
-            case TRANSFORM_SAME:
-                return Family.TRANSFORM_SAME;
-            case TRANSFORM_STRICT:
-                return Family.TRANSFORM_STRICT;
-            case TRANSFORM_FLOAT:
-                return Family.TRANSFORM_FLOAT;
-            case TRANSFORM_BOOL:
-                return Family.TRANSFORM_BOOL;
-            case TRANSFORM_ANY:
-                return Family.TRANSFORM_ANY;
-            default:
-                return null;
-        }
+        return switch (type) {
+            case TRANSFORM_SAME -> Family.TRANSFORM_SAME;
+            case TRANSFORM_STRICT -> Family.TRANSFORM_STRICT;
+            case TRANSFORM_FLOAT -> Family.TRANSFORM_FLOAT;
+            case TRANSFORM_BOOL -> Family.TRANSFORM_BOOL;
+            case TRANSFORM_ANY -> Family.TRANSFORM_ANY;
+            default -> null;
+        };
     }
 
     /** Stock ND4J runs a bool transform with a y from the table of one-input ops, which is surely not what is meant. */
@@ -129,7 +123,7 @@ final class LegacyOps {
     Job reduction() {
         ReduceOp reduction = (ReduceOp) op;
         Family family = reductionFamily(reduction);
-        boolean copies = op instanceof BaseReduceOp && ((BaseReduceOp) op).isEmptyReduce();
+        boolean copies = op instanceof BaseReduceOp base && base.isEmptyReduce();
         if (family == null || copies || !usable() || (family == Family.REDUCE3) != (y != null)) {
             return null;
         }
@@ -140,7 +134,7 @@ final class LegacyOps {
         if (y == null && x.length() > 1 && x.length() == Shape.lengthOf(shape) && x.isVector()) {
             return null;
         }
-        boolean allPairs = op instanceof BaseReduceOp && ((BaseReduceOp) op).isComplexAccumulation();
+        boolean allPairs = op instanceof BaseReduceOp base && base.isComplexAccumulation();
         if (allPairs && y != null) {
             shape = new long[] {x.tensorsAlongDimension(axes), y.tensorsAlongDimension(axes)};
         }
@@ -149,7 +143,7 @@ final class LegacyOps {
                 : Nd4j.createUninitialized(
                           context != null ? reduction.resultType(context) : reduction.resultType(), shape);
         Kernel kernel = kernel(family);
-        if (kernel != null && op instanceof Variance && !((Variance) op).isBiasCorrected()) {
+        if (kernel != null && op instanceof Variance variance && !variance.isBiasCorrected()) {
             kernel = kernel.uncorrected();
         }
         return job(kernel, allPairs ? Kernel.Form.ALL_PAIRS : Kernel.Form.PLAIN, y, result, axes);
@@ -159,20 +153,14 @@ final class LegacyOps {
         if (op instanceof Variance) {
             return Family.SUMMARY_STATS;
         }
-        switch (op.getOpType()) {
-            case REDUCE_SAME:
-                return Family.REDUCE_SAME;
-            case REDUCE_FLOAT:
-                return Family.REDUCE_FLOAT;
-            case REDUCE_BOOL:
-                return Family.REDUCE_BOOL;
-            case REDUCE_LONG:
-                return Family.REDUCE_LONG;
-            case REDUCE3:
-                return Family.REDUCE3;
-            default:
-                return null;
-        }
+        return switch (op.getOpType()) {
+            case REDUCE_SAME -> Family.REDUCE_SAME;
+            case REDUCE_FLOAT -> Family.REDUCE_FLOAT;
+            case REDUCE_BOOL -> Family.REDUCE_BOOL;
+            case REDUCE_LONG -> Family.REDUCE_LONG;
+            case REDUCE3 -> Family.REDUCE3;
+            default -> null;
+        };
     }
 
     Job indexReduction() {
@@ -205,7 +193,7 @@ final class LegacyOps {
             return null;
         }
         Number[] extras = new Number[kernel.extraCount()];
-        Arrays.setAll(extras, i -> given[i] instanceof Number ? (Number) given[i] : 0);
+        Arrays.setAll(extras, i -> given[i] instanceof Number number ? number : 0);
         return kernel.with(extras);
     }
 

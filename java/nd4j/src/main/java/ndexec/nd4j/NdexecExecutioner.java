@@ -158,16 +158,8 @@ public class NdexecExecutioner extends NativeOpExecutioner {
         return result.outputs;
     }
 
-    private static final class Result {
-        final INDArray[] outputs;
-        /** When the op began, for ND4J's profiler. */
-        final long start;
-
-        Result(INDArray[] outputs, long start) {
-            this.outputs = outputs;
-            this.start = start;
-        }
-    }
+    /** The start is when the op began, for ND4J's profiler. */
+    private record Result(INDArray[] outputs, long start) {}
 
     /** Null means that the op is declined, and that nothing has changed. The hook holds ND4J's workspace checks. */
     private Result attempt(Mode now, Supplier<Job> planner, LongSupplier hookIn) {

@@ -2,7 +2,6 @@ package ndexec.nd4j;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
 import ndexec.NdArray;
 import ndexec.NdShape;
 import ndexec.PadMode;
@@ -23,7 +22,7 @@ final class RaggedOps {
     }
 
     static Job stitch(CustomCall call) {
-        List<NdArray> inputs = call.inputs.stream().map(Views::of).collect(Collectors.toList());
+        List<NdArray> inputs = call.inputs.stream().map(Views::of).toList();
         int pairs = inputs.size() / 2;
         return job(call, call.input(pairs),
                 Ragged.dynamicStitch(inputs.subList(0, pairs), inputs.subList(pairs, inputs.size())));

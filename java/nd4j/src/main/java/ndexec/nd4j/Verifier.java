@@ -92,16 +92,12 @@ final class Verifier {
 
     /** libnd4j rounds halves after every step of a formula, and has f32 constants in its f64 formulas. */
     private static double tolerance(DataType type) {
-        switch (type) {
-            case BFLOAT16:
-                return 8e-2;
-            case HALF:
-                return 1e-2;
-            case FLOAT:
-                return 1e-4;
-            default:
-                return 1e-6;
-        }
+        return switch (type) {
+            case BFLOAT16 -> 8e-2;
+            case HALF -> 1e-2;
+            case FLOAT -> 1e-4;
+            default -> 1e-6;
+        };
     }
 
     private static boolean close(double ours, double expected, double tolerance) {

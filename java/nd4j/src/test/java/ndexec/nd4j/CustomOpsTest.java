@@ -3,7 +3,6 @@ package ndexec.nd4j;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -58,7 +57,7 @@ class CustomOpsTest {
                                             op.addIArgument(mode);
                                             op.addTArgument(3.0);
                                         }))
-                        .collect(Collectors.toList());
+                        .toList();
             case "softmax":
                 return List.of(op(name, o -> inputs(o.next(4, 6))), op(name, o -> inputs(o.next(7))),
                         op(name, o -> inputs(o.next()), op -> op.addIArgument(1)),

@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -116,7 +115,7 @@ class LegacyOpsTest {
                     Op op = construct(type, each.apply(operands));
                     return () -> new INDArray[] {Nd4j.exec(op)};
                 })
-                .collect(Collectors.toList());
+                .toList();
     }
 
     private static void addReductions(List<Function<Operands, Object[]>> arguments, Class<?> type, int[] axes) {

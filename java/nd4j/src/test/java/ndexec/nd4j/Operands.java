@@ -5,7 +5,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.DoubleSupplier;
-import java.util.stream.Collectors;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
@@ -16,9 +15,8 @@ import org.nd4j.linalg.indexing.NDArrayIndex;
 final class Operands {
     enum Layout { C, F, VIEW, VIEW_OF_VIEW, MIXED, WORKSPACE, EMPTY }
 
-    static final List<DataType> TYPES = Arrays.stream(DataType.values())
-                                                .filter(type -> type.isNumerical() || type == DataType.BOOL)
-                                                .collect(Collectors.toList());
+    static final List<DataType> TYPES =
+            Arrays.stream(DataType.values()).filter(type -> type.isNumerical() || type == DataType.BOOL).toList();
 
     final DataType type;
     private final Layout layout;
