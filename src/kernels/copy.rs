@@ -324,9 +324,10 @@ unsafe fn fill<T: Lane>(outer: Axis, len: usize, from: Address, to: Address) {
             2 if packed => repeat::<T, 2>(outer.count, from, to),
             3 if packed => repeat::<T, 3>(outer.count, from, to),
             4 if packed => repeat::<T, 4>(outer.count, from, to),
-            5 if packed => repeat::<T, 5>(outer.count, from, to),
-            6 if packed => repeat::<T, 6>(outer.count, from, to),
-            7 if packed => repeat::<T, 7>(outer.count, from, to),
+            // For longer rows of eight bytes, the compiler would scatter.
+            5 if packed && size_of::<T>() < 8 => repeat::<T, 5>(outer.count, from, to),
+            6 if packed && size_of::<T>() < 8 => repeat::<T, 6>(outer.count, from, to),
+            7 if packed && size_of::<T>() < 8 => repeat::<T, 7>(outer.count, from, to),
             _ if size >= LINE => pieces::<_, T, LINE>(simd, outer, size, from, to),
             _ if size >= 32 => pieces::<_, T, 32>(simd, outer, size, from, to),
             _ if size >= 16 => pieces::<_, T, 16>(simd, outer, size, from, to),

@@ -67,7 +67,8 @@ pub trait Formula<X: Element>: Sized {
             return;
         }
         let mut tame = M::TUNED;
-        for lane in 0..CHUNK {
+        // In the other order, the compiler shuffles widened half floats about before it tests them.
+        for lane in (0..CHUNK).rev() {
             tame &= Self::is_tame::<M>(x[lane], y[lane]);
         }
         let gave_up = if tame {

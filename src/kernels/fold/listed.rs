@@ -254,13 +254,12 @@ impl<S: Level, A: Accumulate<X::Lane>, X: Stored, R: Reach, const WHOLE: bool> K
     }
 
     #[inline(always)]
-    fn combine_all(mut terms: [Line<S, X::Lane>; GROUP]) -> Line<S, X::Lane> {
-        for half in [4, 2, 1] {
-            for at in 0..half {
-                terms[at] = A::Monoid::combine(terms[at], terms[at + half]);
-            }
-        }
-        terms[0]
+    fn combine_all([a, b, c, d, e, f, g, h]: [Line<S, X::Lane>; GROUP]) -> Line<S, X::Lane> {
+        let both = std::convert::identity(
+            #[inline(always)]
+            |a, b| A::Monoid::combine(a, b),
+        );
+        both(both(both(a, e), both(c, g)), both(both(b, f), both(d, h)))
     }
 
     /// Asks for what the pass will read of a later row. One byte too few would stall the load for a whole miss.

@@ -13,10 +13,11 @@ use crate::kernels::simd::{Level, Mode};
 pub struct Extreme<M, E>(PhantomData<(M, E)>);
 
 impl<M, E> Extreme<M, E> {
-    /// The position, if the term is the extreme.
+    /// The position if the term is the extreme, and otherwise the highest integer, whose bits cover any position's.
     #[inline(always)]
     fn candidate<S: Level, T: Lane>(term: Line<S, T>, best: Line<S, T>, position: Line<S, T::Int>) -> Line<S, T::Int> {
-        (term.equals(best) | term.nan()).select(position, position.like(T::Int::HIGHEST))
+        let missed = !(term.equals(best) | term.nan());
+        position | (missed.cast() & position.like(T::Int::HIGHEST))
     }
 }
 
