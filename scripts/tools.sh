@@ -31,11 +31,11 @@ pip_install() {
     "$venv/bin/pip" install -q --disable-pip-version-check "$@"
 }
 
-# Provides each command from Debian's package, which has the same name unless it is command:package.
+# Provides each command from Debian's package of the same name.
 provide() {
     missing=
     for tool in "$@"; do
-        has "${tool%:*}" || missing="$missing ${tool#*:}"
+        has "$tool" || missing="$missing $tool"
     done
     # shellcheck disable=SC2086 # A list of names.
     [ -z "$missing" ] || apt_install $missing

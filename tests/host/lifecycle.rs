@@ -99,11 +99,23 @@ fn exiting_with_work_in_flight() {
     });
 }
 
+/// Cargo gives a test no path to its package's shared library, but names it when asked to build it.
+fn shared_library() -> String {
+    let mut build = std::process::Command::new(env!("CARGO"));
+    let output = build.args(["build", "--release", "--locked", "--message-format=json"]).output().unwrap();
+    let messages =
+        serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>().map(Result::unwrap);
+    let files = |message: serde_json::Value| serde_json::from_value::<Vec<String>>(message["filenames"].clone());
+    let name = libloading::library_filename("ndexec");
+    let is_ours = |file: &String| std::path::Path::new(file).ends_with(&name);
+    messages.flat_map(files).flatten().find(is_ours).expect("cargo builds the library")
+}
+
 #[test]
 fn unloading_and_reloading() {
     type Reduce = unsafe extern "C" fn(i32, *const c_void, *const i64, *const c_void, *mut c_void, *const i64) -> i32;
+    let path = shared_library();
     isolated(|| {
-        let path = std::env::current_exe().unwrap().with_file_name(libloading::library_filename("ndexec"));
         let (x, z) = (Array::full(F32, &[1 << 20], 1), Array::blank(Bool, &[]));
         let load_and_unload = || {
             z.set(0, false);

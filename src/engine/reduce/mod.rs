@@ -82,7 +82,7 @@ pub struct Reduce<'a> {
 /// An operand of the fold.
 struct Folded<'a> {
     walk: Walk<'a>,
-    /// The end of its span, if its elements are of the fold's own type and so could be read in place.
+    /// The end of its span, if it may be read in place.
     end: Option<Address>,
 }
 
