@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import os
 import platform
 import subprocess
@@ -16,6 +15,8 @@ ROOT = BENCH.parent
 CACHE = Path(os.environ["NDEXEC_BENCH_CACHE"])
 
 CAFFE2_PACKAGES = "python=3.9 pytorch=1.10.*=cpu* numpy<1.24 protobuf<3.21 future six"
+TENSORFLOW_PACKAGES = "tensorflow-cpu numpy<2.6"
+"""TensorFlow 2.22 cannot be imported beside a later NumPy."""
 THREAD_VARIABLES = [
     f"{prefix}_THREADS"
     for prefix in ("NDEXEC", "OMP_NUM", "MKL_NUM", "OPENBLAS_NUM", "NUMEXPR_NUM", "NUMEXPR_MAX")
@@ -51,11 +52,10 @@ def launcher(contender: str, settings: Settings) -> tuple[str, dict[str, str]]:
         "NDEXEC_BENCH_LOOPS": str(_loops(settings.simd)),
     }
     if contender == "caffe2":
-        python = str(_conda("caffe2", CAFFE2_PACKAGES, "python"))
+        python = str(_conda("caffe2", CAFFE2_PACKAGES))
     elif contender == "tensorflow":
-        _pip("tensorflow", "tensorflow-cpu")
+        python = str(_venv("tensorflow", TENSORFLOW_PACKAGES))
     elif contender == "nd4j":
-        _pip("jpype", "JPype1")
         variables["CLASSPATH"] = _nd4j_classpath(settings.simd)
     return python, variables
 
@@ -85,17 +85,21 @@ def _loops(simd: str) -> Path:
     return library
 
 
-def _conda(name: str, packages: str, program: str) -> Path:
-    path = CACHE / name / "bin" / program
+def _conda(name: str, packages: str) -> Path:
+    path = CACHE / name / "bin/python"
     if not path.exists():
         create = ["micromamba", "create", "-y", "-q", "-c", "conda-forge"]
         _run(f"Installing {name}", *create, "-p", CACHE / name, *packages.split())
     return path
 
 
-def _pip(module: str, package: str) -> None:
-    if importlib.util.find_spec(module) is None:
-        _run(f"Installing {package}", sys.executable, "-m", "pip", "install", "-q", package)
+def _venv(name: str, packages: str) -> Path:
+    python, installed = CACHE / name / "bin/python", CACHE / name / "installed"
+    if not installed.exists():
+        _run(f"Installing {name}", sys.executable, "-m", "venv", "--clear", CACHE / name)
+        _run(packages, python, "-m", "pip", "install", "-q", *packages.split())
+        installed.touch()
+    return python
 
 
 def _nd4j_classpath(simd: str) -> str:

@@ -169,6 +169,23 @@ pub unsafe fn merge_lanes(reducer: &Reducer, states: States, mut lanes: usize, s
     }
 }
 
+/// Merges the states of `lanes` with themselves, by doubling, until they stand for their elements `times` over.
+///
+/// # Safety
+/// Both are whole tiles, of a fold that is not ordered.
+pub unsafe fn repeat_states(reducer: &Reducer, once: States, total: States, lanes: usize, times: usize) {
+    // SAFETY: passed on from the caller. A merge reads each line before it writes it.
+    unsafe {
+        copy_states(reducer, once, total, lanes.next_multiple_of(LINE / reducer.lane_size));
+        for bit in (0..times.ilog2()).rev() {
+            (reducer.merge)(total, total, lanes, 0);
+            if times >> bit & 1 == 1 {
+                (reducer.merge)(total, once, lanes, 0);
+            }
+        }
+    }
+}
+
 /// # Safety
 /// Both have room for `lanes` states, and do not overlap.
 pub unsafe fn copy_states(reducer: &Reducer, from: States, to: States, lanes: usize) {

@@ -381,7 +381,31 @@ pub(super) unsafe fn elements<T: Lane>(outer: Axis, inner: Axis, from: Address, 
             }
         }
     }
-    let (outer, inner) = if inner.count < outer.count.min(8) { (inner, outer) } else { (outer, inner) };
+    /// With no loop over each row, nor a pass for each column.
+    unsafe fn short_rows<T: Copy, const N: usize>(outer: Axis, inner: Axis, from: Address, to: Address) {
+        for row in 0..outer.count {
+            let (from, to) = (from.step(row, outer.from), to.step(row, outer.to));
+            // SAFETY: the elements belong to the box.
+            unsafe {
+                let elements: [T; N] = std::array::from_fn(|index| *from.step(index, inner.from).cast());
+                (0..N).for_each(|index| *to.step(index, inner.to).cast() = elements[index]);
+            }
+        }
+    }
+    let is_short = inner.count < outer.count.min(8);
+    if is_short && inner.count > 1 && outer.to != size_of::<T>() as isize {
+        let copy = [
+            short_rows::<T, 2>,
+            short_rows::<T, 3>,
+            short_rows::<T, 4>,
+            short_rows::<T, 5>,
+            short_rows::<T, 6>,
+            short_rows::<T, 7>,
+        ];
+        // SAFETY: passed on from the caller.
+        return unsafe { copy[inner.count - 2](outer, inner, from, to) };
+    }
+    let (outer, inner) = if is_short { (inner, outer) } else { (outer, inner) };
     let steps = [inner.from, inner.to].map(|stride| stride / size_of::<T>() as isize);
     // SAFETY: passed on from the caller.
     dispatch!(|simd| unsafe {

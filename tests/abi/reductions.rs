@@ -245,6 +245,15 @@ fn down_many_tiny_rows_with_gaps() {
 }
 
 #[test]
+fn an_axis_that_only_repeats_takes_no_time_however_long() {
+    let (row, times) = (vector(F64, &[1, 2, 6]), 3usize.pow(25));
+    let x = row.broadcast(&[times, 3]);
+    Reduce::plain(ReduceSame, "Sum").run(&x, &[0], F64).assert_is([1, 2, 6].map(|value| (value * times) as f64));
+    Reduce::plain(ReduceFloat, "Mean").run(&x, &[], F64).assert_is([3]);
+    Reduce::plain(ReduceLong, "CountNonZero").run(&x, &[], I64).assert_is([3 * times]);
+}
+
+#[test]
 fn a_few_elements_that_repeat_are_not_read_past() {
     let [lowest, highest] = ["IndexMin", "IndexMax"].map(|name| op(IndexReduce, name));
     let ops = [op(ReduceSame, "Sum"), op(ReduceSame, "Max"), lowest, highest, op(SummaryStats, "SummaryStatsVariance")];

@@ -45,6 +45,8 @@ pub struct Layout<'a> {
     pub tile: usize,
     /// Whether to pack even the rows that could be read in place.
     pub packs: bool,
+    /// How many times the elements of the loops recur, along reduced axes that were left out of those.
+    pub repeats: usize,
 }
 
 impl<'a> Layout<'a> {
@@ -61,7 +63,7 @@ impl<'a> Layout<'a> {
 
     pub fn new(x: &View, before: &[Stage], reduction: &Reduction, z: &View, arena: &'a Arena) -> Result<Self> {
         let (Reduction { reducer, after, .. }, operands) = (*reduction, Operands { x, before, reduction });
-        let (loops, kept) = operands.loops(z, arena)?;
+        let (loops, kept, repeats) = operands.loops(z, arena)?;
         let tightest = |range: Range<usize>| [1, 2].map(|depth| range.clone().nth_back(depth - 1).unwrap_or(NO_LOOP));
         let ([mut k0, mut k1], [r0, mut r1]) = (tightest(0..kept), tightest(kept..loops.len()));
         let size = chain::widest(before).max(reducer.input.size());
@@ -80,6 +82,7 @@ impl<'a> Layout<'a> {
                 position_step,
                 tile,
                 packs: false,
+                repeats,
             });
         }
         if r1 != NO_LOOP && !operands.are_in_order(&loops[r1], &loops[r0]) {
@@ -125,7 +128,7 @@ impl<'a> Layout<'a> {
             (false, _) => (Direction::Across, [k1, r1, r0, k0]),
         };
         let position_step = loops.get(r0).map_or(0, |each| each.position_step);
-        Ok(Self { loops, kept, direction, slots, position_step, tile, packs })
+        Ok(Self { loops, kept, direction, slots, position_step, tile, packs, repeats })
     }
 }
 
@@ -212,8 +215,8 @@ impl<'a> Operands<'a> {
             && self.reduction.y.is_none_or(|y| y.cast.is_none())
     }
 
-    /// The kept loops and then the reduced ones, with the number of the former.
-    fn loops<'l>(&self, z: &'a View<'a>, arena: &'l Arena) -> Result<(&'l mut [Loop], usize)> {
+    /// The kept loops and then the reduced ones, with the number of the former, and [`Layout::repeats`].
+    fn loops<'l>(&self, z: &'a View<'a>, arena: &'l Arena) -> Result<(&'l mut [Loop], usize, usize)> {
         let (x, Reduction { axes, after, count, ignores_repeats, .. }) = (self.x, *self.reduction);
         let all = || self.folded().chain(chain::operands(self.before)).chain(chain::operands(after)).chain([z]);
         let even = |outer: &Loop, inner: &Loop| all().all(|view| nest::walks_evenly(view, outer, inner));
@@ -225,8 +228,10 @@ impl<'a> Operands<'a> {
                 even(outer, inner) && self.are_in_order(outer, inner)
             });
         }
-        let mut loops = loops.into_slice();
-        while ignores_repeats && loops.get(kept).is_some_and(|each| all().all(|view| view.step(each.axis) == 0)) {
+        let (mut loops, mut repeats) = (loops.into_slice(), 1);
+        let only_repeats = |each: &Loop| all().all(|view| view.step(each.axis) == 0);
+        while (ignores_repeats || !self.reduction.reducer.ordered) && loops.get(kept).is_some_and(only_repeats) {
+            repeats *= if ignores_repeats { 1 } else { loops[kept].extent };
             loops[..=kept].rotate_right(1);
             loops = &mut loops[1..];
         }
@@ -238,7 +243,7 @@ impl<'a> Operands<'a> {
         {
             std::mem::swap(longest, second);
         }
-        Ok((loops, kept))
+        Ok((loops, kept, repeats))
     }
 
     /// Whether to fold them as a [`Direction::Sheet`]. Reduced runs that do not follow each other, in memory or in

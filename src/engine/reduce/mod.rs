@@ -99,7 +99,7 @@ impl<'a> Reduce<'a> {
         let (kept, reduced) = layout.loops.split_at(layout.kept);
         let (panels, blocks, reducer) = (nest::window_count(kept), nest::window_count(reduced), reduction.reducer);
         let operands = 1 + usize::from(reduction.y.is_some());
-        let read = if reduction.count == 0 { z.len } else { x.len };
+        let read = if reduction.count == 0 { z.len } else { x.len / layout.repeats };
         let work = read.saturating_mul(reducer.lane_size * reducer.planes.min(3) * operands + chain::cost(before));
         let pitch = kept.iter().map(|each| each.block).product::<usize>() * reducer.lane_size;
         let part_work = PART_BYTES.max(64 * pitch * reducer.planes);
@@ -330,11 +330,15 @@ impl Worker<'_, '_> {
     }
 
     /// Writes the current panel.
-    fn finish(&mut self, states: States) {
+    fn finish(&mut self, mut states: States) {
         let (Reduction { reducer, count, params, .. }, Reduce { after, z, .. }) = (&self.pass.reduction, self.pass);
         let results = if after.stages.is_empty() && z.packed { self.outputs.start_of(z) } else { self.tiles.value() };
         // SAFETY: a panel's results fit a tile, z overlaps no input, and each panel is written once.
         unsafe {
+            if self.pass.layout.repeats > 1 {
+                let once = std::mem::replace(&mut states, self.cascade.fresh());
+                block::repeat_states(reducer, once, states, self.outputs.len(), self.pass.layout.repeats);
+            }
             (reducer.finish)(states, self.outputs.len(), *count, params, results);
             self.tiles.apply_into(after, &self.outputs, results, z, None);
         }
