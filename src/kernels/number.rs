@@ -121,8 +121,8 @@ macro_rules! reals {
 
 reals!(f32, f64);
 
-/// No CPU divides vectors of integers, but floats do it exactly for those that they hold with bits to spare. Integers of
-/// 64 bits have a quotient here only if they are tame, as [`Num::is_tame_quotient`] says.
+/// No CPU divides vectors of integers, but floats do it exactly for those that they hold with bits to spare. Integers
+/// of 64 bits have a quotient here only if they are tame, as [`Num::is_tame_quotient`] says.
 #[inline(always)]
 fn float_quotient<M: Mode, T: Number>(dividend: T, divisor: T, rounding: Rounding) -> Option<T> {
     #[inline(always)]

@@ -112,7 +112,7 @@ table! {
 }
 
 const SURPRISE: Kernels = reals!(|x| if x == 0.0 { x.abs() } else { 0.0 - x * x.ln() });
-/// Subtracts in the dtype, so that large integers stay apart, and compares in f64.
+/// Subtracts in the dtype, so that large integers stay apart, and compares in f64. Equal chunks skip all that.
 const DIFFERS: Kernels = tests!(|x, y, e| {
     let gap: f64 = num_traits::AsPrimitive::as_(x.max(y).distance(y.min(x)));
     let (eps, size) = (e.0.get::<f64>(0).abs(), x.widened().abs().max(y.widened().abs()));
