@@ -21,9 +21,13 @@ DATA_TYPES = {
     "float32": 5,
     "float64": 6,
     "int8": 7,
+    "int16": 8,
     "int32": 9,
     "int64": 10,
     "uint8": 11,
+    "uint16": 12,
+    "uint32": 13,
+    "uint64": 14,
     "bfloat16": 17,
 }
 REDUCERS = ["sum", "mean", "max", "min", "prod", "logsumexp", "logmeanexp"]

@@ -97,6 +97,7 @@ impl<'a> Compiler<'a> {
             Kernels::Reduce(recipe) => {
                 let count = self.axes.len_in(self.x.extents);
                 family.check_count(count, result)?;
+                let compute = family.compute_many(compute, count);
                 let params = &step.entry.read_params(extra, compute.compute())?;
                 let request = Request { dtype: compute, x: input, count, uncorrected: step.uncorrected, params };
                 self.reduce(recipe(&request), step, params, count)?;
@@ -158,16 +159,7 @@ impl<'a> Compiler<'a> {
             self.convert(reducer.input);
         }
         self.reduction = Some((
-            Reduction {
-                reducer,
-                y,
-                params: recipe.params,
-                axes: self.axes,
-                count,
-                after: &[],
-                absorb: recipe.absorb,
-                ignores_repeats: recipe.ignores_repeats,
-            },
+            Reduction { reducer, y, params: recipe.params, axes: self.axes, count, after: &[], absorb: recipe.absorb },
             self.stages.len(),
         ));
         self.dtype = reducer.output;

@@ -265,7 +265,8 @@ primitives!(f32, f64: |value: P| value.as_(), |own: Z| {
     Z::from_u64(unsafe {
         match Z::DTYPE {
             DType::U64 => own.to_int_unchecked::<u64>(),
-            DType::I64 | DType::U32 => own.to_int_unchecked::<i64>() as u64,
+            DType::I64 => own.to_int_unchecked::<i64>() as u64,
+            DType::U32 => own.to_int_unchecked::<u32>().into(),
             _ => own.to_int_unchecked::<i32>() as u64,
         }
     })

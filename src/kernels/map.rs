@@ -4,6 +4,7 @@ use std::mem::MaybeUninit;
 
 use super::Params;
 use super::basic::Basic;
+use super::divisor::Division;
 use super::simd::{Careful, Mode, Tame, align_frame, dispatch, one_at_a_time};
 use crate::array::{Address, DType, Element};
 
@@ -25,6 +26,10 @@ pub trait Formula<X: Element>: Sized {
     const BASIC: Option<Basic> = None;
     /// Whether the result is the same for every x.
     const BLIND: bool = false;
+    /// Whether it gets a loop of its own for a y that is one number.
+    const GAINS_BY_FIXED: bool = false;
+    /// What it comes to on integers, if it divides them.
+    const DIVISION: Option<Division> = None;
 
     /// Must be branch-free, so that it vectorises.
     fn apply<M: Mode>(x: X, y: X, params: &Params) -> Self::Output;
@@ -87,6 +92,10 @@ pub trait Formula<X: Element>: Sized {
     /// # Safety
     /// The operands have these element types.
     unsafe fn kernel(chunks: &Chunks) {
+        // SAFETY: passed on from the caller.
+        if Self::DIVISION.is_some_and(|division| unsafe { division.run(X::DTYPE, chunks) }) {
+            return;
+        }
         // SAFETY: passed on from the caller.
         dispatch!(|simd| unsafe { apply::<_, Self, X>(simd, chunks) })
     }
@@ -255,10 +264,16 @@ unsafe fn apply<M: Mode, F: Formula<X>, X: Element>(_: M, chunks: &Chunks) {
     }
     // SAFETY: passed on from the caller.
     unsafe {
-        chunks.each(
-            #[inline(always)]
-            |x, y, z, params| F::apply_chunk::<M>(x, y, z, params),
-        )
+        match chunks.constants() {
+            [_, Some(y)] if F::GAINS_BY_FIXED && M::TUNED => chunks.each(
+                #[inline(always)]
+                |x, _, z, params| F::apply_chunk::<M>(x, &y, z, params),
+            ),
+            _ => chunks.each(
+                #[inline(always)]
+                |x, y, z, params| F::apply_chunk::<M>(x, y, z, params),
+            ),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ pub mod bypass;
 pub mod cast;
 pub mod copy;
 pub mod deal;
+pub mod divisor;
 pub mod exchange;
 pub mod fold;
 pub mod line;

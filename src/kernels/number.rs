@@ -200,7 +200,11 @@ macro_rules! integers {
         impl Integer for $integer {
             inlined! {
                 fn shift_left(self, count: Self) -> Self { self.unbounded_shl((count as $unsigned).min(Self::BITS as _) as u32) }
-                fn shift_right(self, count: Self) -> Self { self.unbounded_shr((count as $unsigned).min(Self::BITS as _) as u32) }
+                fn shift_right(self, count: Self) -> Self {
+                    // Vectors of signed bytes have no such shift, and the compiler's stand-in is slow.
+                    let sign = self.unbounded_shr(Self::BITS);
+                    ((self ^ sign) as $unsigned).unbounded_shr((count as $unsigned).min(Self::BITS as _) as u32) as Self ^ sign
+                }
                 fn rotate(self, count: Self) -> Self { self.rotate_left(count as u32) }
             }
         }

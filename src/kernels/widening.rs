@@ -20,24 +20,53 @@ pub fn expect_loaded<M: Mode, X: Stored>() {
     assert!(!X::WIDENS || M::TUNED);
 }
 
+#[inline(always)]
+fn widen_bytes<S: Simd>(bytes: u8x16<S>) -> u16x16<S> {
+    let (low, high) = bytes.widen();
+    low.combine(high)
+}
+
+#[inline(always)]
+fn widen_shorts<S: Simd>(shorts: u16x16<S>) -> u32x16<S> {
+    let (low, high) = shorts.widen();
+    low.combine(high)
+}
+
 /// Sixteen 16-bit elements, each in the upper half of a 32-bit lane.
 #[inline(always)]
 unsafe fn load_upper_halves<S: Simd>(simd: S, from: Address) -> u32x16<S> {
     // SAFETY: the caller vouches for 16 aligned elements.
-    let (low, high) = u16x16::load_array_ref(simd, unsafe { &*from.cast() }).widen();
-    low.combine(high) << 16
+    widen_shorts(u16x16::load_array_ref(simd, unsafe { &*from.cast() })) << 16
 }
 
-impl Stored for Bool {
-    type Lane = i32;
+/// A u8 or u16 that is computed on as an i32.
+#[derive(Clone, Copy, Default, PartialEq)]
+#[repr(transparent)]
+pub struct Unsigned<T>(T);
 
-    #[inline(always)]
-    unsafe fn load<S: Simd>(simd: S, from: Address) -> Line<S, i32> {
-        // SAFETY: the caller vouches for 16 elements.
-        let (low, high) = u8x16::load_array_ref(simd, unsafe { &*from.cast() }).min(1).widen();
-        let (low, high) = low.combine(high).widen();
-        Line::of_bytes(low.combine(high).to_bytes())
-    }
+impl<T: Element> Element for Unsigned<T> {
+    const DTYPE: DType = T::DTYPE;
+}
+
+macro_rules! into_i32 {
+    ($($Narrow:ty: |$elements:ident: $vector:ident| $shorts:expr;)+) => {$(
+        impl Stored for $Narrow {
+            type Lane = i32;
+
+            #[inline(always)]
+            unsafe fn load<S: Simd>(simd: S, from: Address) -> Line<S, i32> {
+                // SAFETY: the caller vouches for 16 aligned elements.
+                let $elements = $vector::load_array_ref(simd, unsafe { &*from.cast() });
+                Line::of_bytes(widen_shorts($shorts).to_bytes())
+            }
+        }
+    )+};
+}
+
+into_i32! {
+    Bool: |bytes: u8x16| widen_bytes(bytes.min(1));
+    Unsigned<u8>: |bytes: u8x16| widen_bytes(bytes);
+    Unsigned<u16>: |shorts: u16x16| shorts;
 }
 
 /// An i32 that is computed on as an f64.

@@ -2,8 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use super::formula::{basic, integers, numbers, quotients, reals, tests};
+use super::formula::{basic, dividing, integers, mended, numbers, quotients, reals, tests};
 use super::{Extra, table};
+use crate::kernels::divisor::Division;
 use crate::kernels::number::{Num, Number};
 use crate::kernels::simd::Mode;
 
@@ -12,11 +13,16 @@ const REPLACING: Extra = Extra::condition(4, 3, &[2, 0]);
 /// The value that means false.
 const FALSEHOOD: Extra = Extra::optional(1, &[0]);
 
+const QUOTIENT: Division = Division { floors: false, is_rest: false };
+const FLOORED_QUOTIENT: Division = Division { floors: true, is_rest: false };
+const REST: Division = Division { floors: false, is_rest: true };
+const FLOORED_REST: Division = Division { floors: true, is_rest: true };
+
 table! {
     Add: Scalar 0, Pairwise 0, Broadcast 0 => basic!(Add);
     Subtract: Scalar 1, Pairwise 6, Broadcast 1 => basic!(Subtract);
     Multiply: Scalar 2, Pairwise 3, Broadcast 2 => basic!(Multiply);
-    Divide: Scalar 3, Pairwise 2, Broadcast 3 => basic!(Divide, tame if |x, y| x.is_tame_quotient(y));
+    Divide: Scalar 3, Pairwise 2, Broadcast 3 => dividing!(QUOTIENT, basic!(Divide));
     ReverseDivide: Scalar 4, Pairwise 11, Broadcast 4 => Divide.swapped();
     ReverseSubtract: Scalar 5, Pairwise 5, Broadcast 5 => Subtract.swapped();
     MaxPairwise: Scalar 6, Pairwise 7, Broadcast 14 => basic!(Max);
@@ -32,11 +38,11 @@ table! {
     SafeDivide: Scalar 23, Pairwise 22, Broadcast 21 => numbers!(|x, y| if y == 0.0 { 0.0.into() } else { x / y });
     DivideNoNan: Scalar 46, Pairwise 38, Broadcast 31 => SafeDivide.kernels;
     Xdivy: Scalar 50, Pairwise 41, Broadcast 35 => numbers!(|x, y| if x == 0.0 { 0.0.into() } else { x / y });
-    TruncateDiv: Scalar 19, Pairwise 17, Broadcast 23 => numbers!(|x, y| (x / y).trunc(), tame if |x, y| x.is_tame_quotient(y));
-    FloorDiv: Scalar 20, Pairwise 18, Broadcast 19 => numbers!(|x, y| x.floor_div(y), tame if |x, y| x.is_tame_quotient(y));
-    FMod: Scalar 18, Pairwise 15 => quotients!(|x, y| x.fmod(y), tame if |x, y| x.is_tame_quotient(y));
+    TruncateDiv: Scalar 19, Pairwise 17, Broadcast 23 => dividing!(QUOTIENT, numbers!(|x, y| (x / y).trunc()));
+    FloorDiv: Scalar 20, Pairwise 18, Broadcast 19 => dividing!(FLOORED_QUOTIENT, numbers!(|x, y| x.floor_div(y)));
+    FMod: Scalar 18, Pairwise 15 => dividing!(REST, quotients!(|x, y| x.fmod(y)));
     TruncateMod: Scalar 43, Pairwise 36 => FMod.kernels;
-    FloorMod: Scalar 21, Pairwise 19, Broadcast 18 => quotients!(|x, y| x.floor_mod(y), tame if |x, y| x.is_tame_quotient(y));
+    FloorMod: Scalar 21, Pairwise 19, Broadcast 18 => dividing!(FLOORED_REST, quotients!(|x, y| x.floor_mod(y)));
     Mod: Scalar 15, Pairwise 23, Broadcast 22 => FloorMod.kernels;
     ReverseMod: Scalar 16, Pairwise 21, Broadcast 20 => Mod.swapped();
     Remainder: Scalar 17, Pairwise 14 => quotients!(|x, y| x.remainder(y));
@@ -48,8 +54,8 @@ table! {
     LogX: Scalar 38 => reals!(|x, y| x.ln() / y.ln());
     Xlogy: Scalar 51, Pairwise 42, Broadcast 36 => reals!(|x, y| zero_or_product(x, y.ln()));
     Xlog1py: Scalar 52, Pairwise 43, Broadcast 37 => reals!(|x, y| zero_or_product(x, y.ln_1p()));
-    IGamma: Scalar 47, Pairwise 39, Broadcast 32 => reals!(|x, y| x.lower_gamma(y));
-    IGammac: Scalar 48, Pairwise 40, Broadcast 33 => reals!(|x, y| x.upper_gamma(y));
+    IGamma: Scalar 47, Pairwise 39, Broadcast 32 => mended!(|x, y| x.lower_gamma(y));
+    IGammac: Scalar 48, Pairwise 40, Broadcast 33 => mended!(|x, y| x.upper_gamma(y));
 
     ELU: Scalar 7 => reals!(everyday |x, y| if x >= 0.0 { x } else { y * x.exp_m1() });
     ELUDerivative: Scalar 8 => reals!(|x, y| if x >= 0.0 { 1.0.into() } else { y * x.exp() });
@@ -92,8 +98,8 @@ table! {
     Not: ScalarBool 10, PairwiseBool 10, BroadcastBool 10 => NotEqualTo.kernels;
     LessThanOrEqual: ScalarBool 11, PairwiseBool 11, BroadcastBool 11 => GreaterThanOrEqual.swapped();
 
-    ShiftLeft: ScalarInt 0, PairwiseInt 0, BroadcastInt 0 => integers!(|x, y| x.with(y, T::shift_left));
-    ShiftRight: ScalarInt 1, PairwiseInt 1, BroadcastInt 1 => integers!(|x, y| x.with(y, T::shift_right));
+    ShiftLeft: ScalarInt 0, PairwiseInt 0, BroadcastInt 0 => integers!(|x, y| x.with(y, T::shift_left), fixed if size_of::<T>() <= 2);
+    ShiftRight: ScalarInt 1, PairwiseInt 1, BroadcastInt 1 => integers!(|x, y| x.with(y, T::shift_right), fixed if size_of::<T>() <= 2);
     CyclicShiftLeft: ScalarInt 2, PairwiseInt 2, BroadcastInt 2 => integers!(|x, y| x.with(y, T::rotate));
     CyclicShiftRight: ScalarInt 3, PairwiseInt 3, BroadcastInt 3 => integers!(|x, y| x.with(-y, T::rotate));
     IntAnd: ScalarInt 4, PairwiseInt 4, BroadcastInt 4 => integers!(|x, y| x.with(y, T::bitand));

@@ -75,6 +75,12 @@ impl Family {
         }
     }
 
+    /// The same for a reduction of `count` elements. Sums of squares in f32 have room for 2^40 at most.
+    #[inline(always)]
+    pub fn compute_many(self, compute: DType, count: usize) -> DType {
+        if self.is_real() && count > 1 << 40 { DType::F64 } else { compute }
+    }
+
     /// The dtype of the result when nobody asks for another.
     #[inline(always)]
     pub fn result(self, x: DType) -> DType {

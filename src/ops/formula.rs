@@ -3,8 +3,9 @@
 //! A formula is `|x|`, `|x, y|` or `|x, y, e|` and an expression. Operands are [`Num`]s, so float literals take
 //! their type and integers wrap. `e` holds the extra parameters. A clause `easy if y in [..]` has it compiled
 //! apart for those values (for integers, those from 1 up), on which it must never give up. `tame if ..` says for which
-//! x and y its functions may take the short way, with no range checks or open-ended loops. `blind if ..` says for which
-//! `T` the result is the same whatever x is. A formula depends on nothing but its operands and `e`.
+//! x and y its functions may take the short way, with no range checks or open-ended loops. `fixed if ..` says for which
+//! `T` it is compiled apart for a y that is one number, and `blind if ..` for which the result is the same whatever x
+//! is. A formula depends on nothing but its operands and `e`.
 //!
 //! The macro's name says which types it is compiled for; the engine casts other dtypes to the nearest of them. An
 //! `everyday` formula gets kernels of its own for half floats, which spares them those casts.
@@ -69,7 +70,7 @@ impl Outcome<Bool> for bool {
 macro_rules! formula {
     ($Class:ident, $types:ident, $promote:ident, $Output:ty, $cost:literal, $mended:literal, $([$H:ident $(, $basic:expr)?],)?
      |$x:pat_param $(, $y:pat_param $(, $e:pat_param)?)?| $body:expr $(, easy if y in [$($easy:literal),+])?
-     $(, tame if |$tame_x:pat_param $(, $tame_y:ident)?| $tame:expr)? $(, blind if $blind:expr)?) => {{
+     $(, tame if |$tame_x:pat_param $(, $tame_y:ident)?| $tame:expr)? $(, fixed if $fixed:expr)? $(, divides as $division:expr)? $(, blind if $blind:expr)?) => {{
         #[allow(unused_imports)]
         use $crate::kernels::number::{Integer, Num, Number, Real};
         use $crate::kernels::{map, simd};
@@ -80,6 +81,8 @@ macro_rules! formula {
             const MENDED: bool = $mended;
             const PAIRED: bool = !stringify!($($y)?).is_empty();
             $($(const BASIC: Option<$crate::kernels::basic::Basic> = Some($basic);)?)?
+            $(const GAINS_BY_FIXED: bool = $fixed;)?
+            $(const DIVISION: Option<$crate::kernels::divisor::Division> = Some($division);)?
             $(const BLIND: bool = $blind;)?
 
             #[inline(always)]
@@ -137,6 +140,13 @@ macro_rules! quotients {
     ($($formula:tt)+) => { $crate::ops::formula::formula!(Number, numbers, compute, T, 8, true, $($formula)+) };
 }
 
+/// As the macro that it is given, for a formula that comes to this division on integers.
+macro_rules! dividing {
+    ($division:ident, $class:ident!($($formula:tt)+)) => {
+        $class!($($formula)+, tame if |x, y| x.is_tame_quotient(y), divides as $division)
+    };
+}
+
 /// A bool from floats or integers.
 macro_rules! tests {
     (everyday $($formula:tt)+) => {
@@ -157,9 +167,9 @@ macro_rules! reals {
     ($($formula:tt)+) => { $crate::ops::formula::formula!(Real, floats, real, T, 6, false, $($formula)+) };
 }
 
-/// As `reals`, for trigonometry, whose vector forms leave huge angles to scalar code.
-macro_rules! angles {
+/// As `reals`, for functions whose vector forms leave some arguments to scalar code, such as huge angles.
+macro_rules! mended {
     ($($formula:tt)+) => { $crate::ops::formula::formula!(Real, floats, real, T, 6, true, $($formula)+) };
 }
 
-pub(super) use {angles, basic, formula, integers, numbers, quotients, reals, tests};
+pub(super) use {basic, dividing, formula, integers, mended, numbers, quotients, reals, tests};

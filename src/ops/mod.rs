@@ -102,8 +102,6 @@ pub struct Recipe {
     pub reads_bits: bool,
     /// Whether the result is always that of no elements, so that none need be read.
     pub blind: bool,
-    /// Whether an element that comes again changes nothing, so that a broadcast axis need be read only once.
-    pub ignores_repeats: bool,
     pub absorb: Option<Absorb>,
 }
 
@@ -114,15 +112,7 @@ pub type Absorb = fn(&[Basic], DType) -> Option<&'static Reducer>;
 impl From<&'static Reducer> for Recipe {
     #[inline(always)]
     fn from(reducer: &'static Reducer) -> Self {
-        Self {
-            term: None,
-            reducer,
-            params: Params::NONE,
-            reads_bits: false,
-            blind: false,
-            ignores_repeats: false,
-            absorb: None,
-        }
+        Self { term: None, reducer, params: Params::NONE, reads_bits: false, blind: false, absorb: None }
     }
 }
 

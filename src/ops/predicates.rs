@@ -105,7 +105,7 @@ impl Bits {
         const { assert!(cfg!(target_endian = "little")) };
         let params =
             Params::NONE.with(MASK, mask).with(BIAS, bias).with(LIMIT, limit).with(IF_FOUND, u8::from(if_found));
-        Recipe { params, reads_bits: true, ignores_repeats: true, ..reducer.into() }
+        Recipe { params, reads_bits: true, ..reducer.into() }
     }
 }
 

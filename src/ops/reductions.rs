@@ -7,15 +7,15 @@ use half::{bf16, f16};
 use super::Kernels::{self, Reduce};
 use super::condition::Condition;
 use super::folds::{self, Abs, Cosine, Difference, Distance, Ends, Extreme, First, Jaccard, Last, Magnitude};
+use super::folds::{FirstBetter, Value, Variance, finish};
 use super::folds::{Norm, OfOnes, Plain, Position, Product, Share, Span, Square, SquaredDistance, Tally, Times, Total};
-use super::folds::{UpTo, Value, Variance, finish};
 use super::formula::{quotients, reals, tests};
 use super::{Extra, Recipe, Request, binary, predicates, table, unary};
 use crate::array::{Bool, DType, by_dtype};
-use crate::kernels::Params;
 use crate::kernels::basic::Basic;
 use crate::kernels::fold::{Finish, Monoid, Reducer};
-use crate::kernels::widening::Whole;
+use crate::kernels::widening::{Unsigned, Whole};
+use crate::kernels::{Params, cast};
 
 /// The reducer of a fold and a finish for `$dtype`, which must be among the listed types.
 macro_rules! reducer {
@@ -91,10 +91,10 @@ table! {
     CountZero: ReduceLong 1 => Reduce(|request| count_zeros(request, false));
     MatchCondition: ReduceLong 2 => Reduce(|request| matching(request, tally::<Tally>)), unary::MatchConditionBool.extra;
 
-    IndexMax: IndexReduce 0 => Reduce(index_of_value::<folds::Max, true>);
-    IndexMin: IndexReduce 1 => Reduce(index_of_value::<folds::Min, false>);
-    IndexAbsoluteMax: IndexReduce 2 => Reduce(index_of_magnitude::<folds::Max, true>);
-    IndexAbsoluteMin: IndexReduce 3 => Reduce(index_of_magnitude::<folds::Min, false>);
+    IndexMax: IndexReduce 0 => Reduce(|request| index_of_value(request, false));
+    IndexMin: IndexReduce 1 => Reduce(|request| index_of_value(request, true));
+    IndexAbsoluteMax: IndexReduce 2 => Reduce(|request| index_of_magnitude(request, false));
+    IndexAbsoluteMin: IndexReduce 3 => Reduce(|request| index_of_magnitude(request, true));
     FirstIndex: IndexReduce 4 => Reduce(|request| matching(request, ends::<First>)), unary::MatchConditionBool.extra;
     LastIndex: IndexReduce 5 => Reduce(|request| matching(request, ends::<Last>)), unary::MatchConditionBool.extra;
 
@@ -156,19 +156,13 @@ fn absorbing<G: Finish<f32, 1> + Finish<f64, 1>>(recipe: Recipe) -> Recipe {
     Recipe { absorb: Some(absorb), ..recipe }
 }
 
-/// For a reducer that chooses the first of its best elements.
-#[inline(always)]
-fn choosing(reducer: &'static Reducer) -> Recipe {
-    Recipe { ignores_repeats: true, ..reducer.into() }
-}
-
 #[inline(always)]
 fn extreme<M: Monoid>(dtype: DType, of_bools: fn(DType) -> Recipe) -> Recipe {
     match dtype {
         DType::Bool => of_bools(dtype),
-        _ => choosing(
-            reducer!(Total<M, Value>, Plain, dtype, [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64]),
-        ),
+        _ => {
+            reducer!(Total<M, Value>, Plain, dtype, [f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64]).into()
+        }
     }
 }
 
@@ -189,7 +183,7 @@ fn magnitude<M: Monoid>(request: &Request, of_bools: fn(DType) -> Recipe, if_emp
     match if_empty.kernels {
         Reduce(recipe) if request.count == 0 && request.dtype != DType::Bool => recipe(request),
         _ if has_sign(request.x) => {
-            choosing(reducer!(Total<M, Magnitude>, Unshifted, request.dtype, [f16, bf16, f32, f64, i8, i16, i32, i64]))
+            reducer!(Total<M, Magnitude>, Unshifted, request.dtype, [f16, bf16, f32, f64, i8, i16, i32, i64]).into()
         }
         _ => extreme::<M>(request.x, of_bools),
     }
@@ -204,14 +198,13 @@ fn counter(request: &Request) -> DType {
     if request.count <= i32::MAX as usize { DType::I32 } else { DType::I64 }
 }
 
-/// A dtype that holds every value of the request's, in lanes that hold a count or a position.
+/// A signed dtype that holds the bits of the request's, in lanes that hold a count or a position.
 #[inline(always)]
 fn countable(request: &Request) -> DType {
     match (request.dtype, counter(request)) {
         (dtype, DType::I32) if dtype.is_float() => dtype,
         (dtype, _) if dtype.is_float() => DType::F64,
-        (DType::U32 | DType::I64, _) => DType::I64,
-        (DType::U64, _) => DType::U64,
+        (DType::I64 | DType::U64, _) => DType::I64,
         (_, counter) => counter,
     }
 }
@@ -230,10 +223,15 @@ fn ends<G: Finish<i32, 2> + Finish<i64, 2> + Finish<f32, 2> + Finish<f64, 2>>(dt
 
 #[inline(always)]
 fn count_zeros(request: &Request, inverted: bool) -> Recipe {
-    // A zero is one in either sign.
-    let signed = Request { dtype: request.dtype.signed(), ..*request };
-    let dtype = if request.dtype == DType::Bool { flags(request) } else { countable(&signed) };
-    Recipe { params: Span::of_zero(inverted), ..tally::<Tally>(dtype).into() }
+    let (dtype, params) = (request.dtype, Span::of_zero(inverted));
+    if dtype.is_float() || dtype.size() > 2 {
+        return Recipe { params, ..tally::<Tally>(countable(request)).into() };
+    }
+    // Narrow integers are counted quickest as bools, which any byte already is.
+    let reducer = tally::<Tally>(flags(request));
+    let reads_bits = dtype.size() == reducer.input.size();
+    let term = (!reads_bits && dtype != DType::Bool).then(|| cast::mapper(dtype, DType::Bool));
+    Recipe { term, params, reads_bits, ..reducer.into() }
 }
 
 /// What bools are folded as.
@@ -257,22 +255,35 @@ fn matching(request: &Request, reducer: fn(DType) -> &'static Reducer) -> Recipe
     Recipe { params: Condition::span(request.params, lanes), ..reducer(request.dtype).into() }
 }
 
-fn index_of_magnitude<M: Monoid, const BEST: bool>(request: &Request) -> Recipe {
+fn index_of_magnitude(request: &Request, is_least: bool) -> Recipe {
     match has_sign(request.dtype) {
         true => {
-            choosing(reducer!(Extreme<M, Magnitude>, Position, countable(request), [f16, bf16, f32, f64, i32, i64]))
+            let reducer = reducer!(Extreme<Magnitude>, Position, countable(request), [f16, bf16, f32, f64, i32, i64]);
+            ranking(reducer, reducer.input, is_least)
         }
-        false => index_of_value::<M, BEST>(request),
+        false => index_of_value(request, is_least),
     }
 }
 
-/// Among bools, the search ends at the first that is `BEST`.
-fn index_of_value<M: Monoid, const BEST: bool>(request: &Request) -> Recipe {
-    match (request.dtype, counter(request)) {
-        (DType::Bool, DType::I32) => choosing(Reducer::deciding::<Extreme<M, Value>, UpTo<BEST>, _, BEST>()),
-        (DType::Bool, _) => choosing(Reducer::of::<Extreme<M, Value>, UpTo<BEST>, i64, _>()),
-        _ => choosing(reducer!(Extreme<M, Value>, Position, countable(request), [f16, bf16, f32, f64, i32, i64, u64])),
-    }
+fn index_of_value(request: &Request, is_least: bool) -> Recipe {
+    let reducer = match (request.dtype.signed(), countable(request)) {
+        (DType::Bool, DType::I32) => Reducer::deciding::<Extreme<Value>, FirstBetter, Bool, _>(),
+        (DType::Bool, _) => Reducer::of::<Extreme<Value>, FirstBetter, i64, _>(),
+        (DType::I8, DType::I32) => Reducer::deciding::<Extreme<Value>, Position, Unsigned<u8>, _>(),
+        (DType::I16, DType::I32) => Reducer::deciding::<Extreme<Value>, Position, Unsigned<u16>, _>(),
+        (_, dtype) => reducer!(Extreme<Value>, Position, dtype, [f16, bf16, f32, f64, i32, i64]),
+    };
+    ranking(reducer, request.dtype, is_least)
+}
+
+/// Tells an [`Extreme`] which bits of a dtype to invert, for the wanted element to be the highest.
+#[inline(always)]
+fn ranking(reducer: &'static Reducer, dtype: DType, is_least: bool) -> Recipe {
+    let top_bit = |size: usize| 1u64 << (8 * size - 1);
+    let reversal = if dtype.is_float() { top_bit(reducer.lane_size) } else { u64::MAX };
+    let has_other_sign = dtype != reducer.input && dtype.has_bits_of(reducer.input);
+    let flip = if is_least { reversal } else { 0 } ^ if has_other_sign { top_bit(dtype.size()) } else { 0 };
+    Recipe { params: Params::NONE.with(0, flip), ..reducer.into() }
 }
 
 fn spread(recipe: Recipe, request: &Request) -> Recipe {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_2_PI;
 
-use super::formula::{angles, basic, numbers, reals, tests};
+use super::formula::{basic, mended, numbers, reals, tests};
 use super::{Extra, Kernels, table};
 use crate::kernels::number::{Num, Real};
 use crate::kernels::simd::Mode;
@@ -37,7 +37,7 @@ table! {
     HardTanhDerivative: TransformStrict 5 => reals!(|x| x.abs() <= 1.0);
     SigmoidDerivative: TransformStrict 6 => reals!(|x| sigmoid_slope(x));
     SoftSignDerivative: TransformStrict 7 => reals!(|x| (1.0 / (1.0 + x.abs())).square());
-    TanDerivative: TransformStrict 8 => angles!(|x| 1.0 / x.cos().square());
+    TanDerivative: TransformStrict 8 => mended!(|x| 1.0 / x.cos().square());
     SELUDerivative: TransformStrict 9 => reals!(|x| if x > 0.0 { SELU_SCALE.into() } else { SELU_ALPHA * SELU_SCALE * x.exp() });
     HardSigmoidDerivative: TransformStrict 10 => reals!(|x| Num::<M, T>::from(if x.abs() > 2.5 { 0.0 } else { 0.2 }));
     RationalTanhDerivative: TransformStrict 11 => reals!(|x| {
@@ -59,12 +59,12 @@ table! {
     }), Extra::values(1);
     StabilizeFP16: TransformStrict 20 => reals!(|x| if x <= 0.0 { (1.0 / 16384.0).into() } else { x });
     CubeDerivative: TransformStrict 21 => reals!(|x| 3.0 * x * x);
-    Cosine: TransformStrict 22 => angles!(|x| x.cos());
+    Cosine: TransformStrict 22 => mended!(|x| x.cos());
     Exp: TransformStrict 23 => reals!(everyday |x| x.exp(), tame if |x| x.abs() < TAME_EXP);
     Log: TransformStrict 24 => reals!(everyday |x| x.ln(), tame if |x| (x > 1e-30) & (x < 1e30));
     SetRange: TransformStrict 25 => ClipByValue.kernels, Extra::values(2);
     Sigmoid: TransformStrict 26 => reals!(everyday |x| x.sigmoid(), tame if |x| x.abs() < TAME_SIGMOID);
-    Sin: TransformStrict 27 => angles!(|x| x.sin());
+    Sin: TransformStrict 27 => mended!(|x| x.sin());
     SoftPlus: TransformStrict 28 => reals!(|x| x.softplus(), tame if |x| x.abs() < TAME_EXP);
     Tanh: TransformStrict 29 => reals!(everyday |x| x.tanh());
     ACos: TransformStrict 30 => reals!(|x| ((1.0 - x) * (1.0 + x)).sqrt().atan2(x));
@@ -80,7 +80,7 @@ table! {
     RectifiedTanh: TransformStrict 38 => reals!(|x| x.max(0.0).tanh());
     Sinh: TransformStrict 39 => reals!(|x| x.sinh());
     Cosh: TransformStrict 40 => reals!(|x| x.cosh());
-    Tan: TransformStrict 41 => angles!(|x| x.tan());
+    Tan: TransformStrict 41 => mended!(|x| x.tan());
     SELU: TransformStrict 42 => reals!(|x| if x > 0.0 { SELU_SCALE * x } else { SELU_SCALE * SELU_ALPHA * x.exp_m1() });
     Swish: TransformStrict 43 => reals!(everyday |x| gated(x, x.sigmoid()), tame if |x| x.abs() < TAME_SIGMOID);
     Log1p: TransformStrict 44 => reals!(everyday |x| x.ln_1p(), tame if |x| (x > -1.0) & (x < 1e30));

@@ -4,6 +4,7 @@
 //! `NDEXEC_ULP_SAMPLES` raises the number of arguments.
 
 use crate::catalog::op;
+use crate::reference::binary::lower_gamma;
 use crate::reference::double_double::{self as wide, Wide};
 use crate::reference::unary::{sigmoid, softplus};
 use crate::support::{Family::TransformStrict, *};
@@ -127,6 +128,18 @@ fn erfc_is_within_8_ulp() {
             let want = libm::erfc(x);
             assert!((got - want).abs() <= 8.0 * ulp(dtype, want), "Erfc({x}) is {got:e}, not {want:e}");
         }
+    });
+}
+
+#[test]
+fn the_lower_incomplete_gamma_function_keeps_its_digits() {
+    cases_of([(F32, F32.epsilon()), (F64, 1e-13)], 1, |r, &(dtype, error)| {
+        let argument = |r: &mut Random| if r.one_in(4) { r.range(1..=20) as f64 } else { r.uniform(0.3, 20.0) };
+        let [shape, x] = [(); 2].map(|()| vector(dtype, &r.list(5000, argument)));
+        let (z, number) = (Array::blank(dtype, &x.shape), op(Family::Pairwise, "IGamma").number);
+        ndx!(ndx_execPairwiseTransform(number, A(shape), A(x), A(z), null())).unwrap();
+        let wanted = shape.reals().into_iter().zip(x.reals()).map(|(shape, x)| lower_gamma(shape, x));
+        z.assert_is(wanted.map(|want| Expect::Within(want, error * want)));
     });
 }
 

@@ -255,9 +255,38 @@ fn every_pair_of_special_values_at_every_tail_length() {
     });
 }
 
+const DIVISIONS: [&str; 5] = ["Divide", "FloorDiv", "TruncateDiv", "FMod", "FloorMod"];
+
+#[test]
+fn every_byte_over_every_byte() {
+    each(pairs(DIVISIONS.map(|name| op(Scalar, name)), [I8, U8]), |&(op, dtype)| {
+        let x = vector(dtype, &Vec::from_iter((0..256).map(|bits| dtype.decode(bits))));
+        for y in x.values() {
+            Binary { op, x: &x, y: &scalar(dtype, y), z: &Array::blank(dtype, &[256]), params: None }.check_plain();
+        }
+    });
+}
+
+#[test]
+fn integers_over_one_number_of_any_size() {
+    cases_of(pairs(DIVISIONS.map(|name| op(Scalar, name)), [I16, U16, I32, U32, I64, U64]), 100, |r, &(op, dtype)| {
+        let bits = dtype.bits() as usize;
+        let size = if r.one_in(3) { (1 << r.below(bits)) + r.below(3) as u64 - 1 } else { r.bits() >> r.below(64) };
+        let y = dtype.decode(if r.one_in(3) { size.wrapping_neg() } else { size } & (u64::MAX >> (64 - bits)));
+        let mut xs = r.list(96, |r| {
+            let any = dtype.decode(r.bits() >> (64 - bits)).int();
+            let multiple = any - any.checked_rem(y.int()).unwrap_or(0);
+            Int((multiple + i128::from(r.signed(1))).clamp(dtype.lowest().int(), dtype.highest().int()))
+        });
+        xs.extend([Int(0), dtype.lowest(), dtype.highest()]);
+        let (x, y, z) = (vector(dtype, &xs), scalar(dtype, y), Array::blank(dtype, &[xs.len()]));
+        Binary { op, x: &x, y: &y, z: &z, params: None }.check_plain();
+    });
+}
+
 #[test]
 fn quotients_beside_whole_numbers() {
-    let ops = ["Divide", "FloorDiv", "TruncateDiv", "FMod", "FloorMod"].map(|name| op(Pairwise, name));
+    let ops = DIVISIONS.map(|name| op(Pairwise, name));
     let widths = [(I8, 8), (U8, 8), (I16, 16), (U16, 16), (I32, 32), (U32, 32), (I64, 51), (U64, 51), (I64, 53)];
     cases_of(pairs(ops, widths), 1, |r, &(op, (dtype, bits))| {
         let ys = r.list(2000, |r| r.bits() >> (64 - bits + r.below(bits)));

@@ -57,6 +57,17 @@ fn norm2_survives_squares_that_overflow_or_vanish() {
 }
 
 #[test]
+fn squares_survive_any_number_of_repeats() {
+    each(pairs([5e11, 1e25], [1 << 40, 1 << 60]), |&(value, times)| {
+        let (x, value) = (vector(F32, &[value, -value]).broadcast(&[times, 2]), F32.cast(value).real());
+        let near = |want: f64| [Expect::Within(want, 4.0 * F32.epsilon() * want)];
+        let norm = value * (2.0 * times as f64).sqrt();
+        Reduce::plain(ReduceFloat, "Norm2").run(&x, WHOLE, F32).assert_is(near(norm));
+        Reduce::plain(SummaryStats, "SummaryStatsStandardDeviation").run(&x, WHOLE, F32).assert_is(near(value));
+    });
+}
+
+#[test]
 fn variance_survives_a_large_mean() {
     cases_of(pairs([(F32, 1e6), (F64, 1e12), (I32, 2e9)], LAYOUTS), 1, |r, &((dtype, mean), (shape, axis))| {
         let x = array(dtype, &shape, &r.list(length(&shape), |r| mean + r.signed(8) as f64));

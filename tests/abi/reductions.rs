@@ -218,6 +218,21 @@ fn the_one_bool_that_differs_is_found_anywhere_in_a_long_row() {
 }
 
 #[test]
+fn extremes_of_integers_are_found_anywhere_in_a_long_row() {
+    cases_of(pairs(["IndexMax", "IndexMin"], [I8, U8, I16, U16, U32, U64]), 4, |r, &(name, dtype)| {
+        let (width, fence) = (r.range(100..=400), r.pick(&[Fence::Before, Fence::After]));
+        let [low, high] = [dtype.lowest(), dtype.highest()].map(Num::int);
+        let others = r.list(width * width, |r| Int(low + 1 + i128::from(r.bits()) % (high - low - 1)));
+        let x = Array::strided(dtype, &[width, width], &[width as i64, 1], fence).holding(others);
+        let best = Int(if name == "IndexMax" { high } else { low });
+        (0..width).for_each(|row| x.set((row * width + row) as i64, best));
+        for axis in [0, 1] {
+            Reduce::plain(IndexReduce, name).run(&x, &[axis], I64).assert_is(0..width);
+        }
+    });
+}
+
+#[test]
 fn long_rows_of_bools_are_counted_at_every_tail_length() {
     cases_of(pairs(250..330, [Fence::Before, Fence::After]), 1, |r, &(width, fence)| {
         let x = Array::strided(U8, &[3, width], &[width as i64, 1], fence);

@@ -11,7 +11,6 @@ from ..abi import DATA_TYPES, Family, OpInfo
 from ..rows import DTYPES, SIZES, Arrays, Row, kept_shape
 from ..task import Task, is_float
 
-DTYPE_CLASSES = ("f32", "f64", "f16", "i32", "bool")
 # Each layout's shape, its shape at 64 elements, its strides and the axes that a reduction takes.
 LAYOUTS: dict[str, tuple[str, str, str, tuple[int, ...] | None]] = {
     "contiguous": ("Nx300-900", "Nx8", "c", None),
@@ -70,7 +69,7 @@ class Sweep:
             return 1, 1
         if self.family is Family.reduce_bool:
             return 0, 0
-        if self.dtype in ("i32", "bool") or self.op.startswith("ACosh"):
+        if "f" not in self.dtype or self.op.startswith("ACosh"):
             return 1, 8
         return (-0.9, 0.9) if self.op == "ELU" else (0.1, 0.9)
 
@@ -116,7 +115,7 @@ def rows(library_path: Path) -> list[Row]:
         op = Family(info.family), info.op_num, info.name.decode(), info.extra_params
         chosen += [
             Row("sweep", Sweep(*op, dtype, layout, size == "tiny"), size)
-            for dtype in DTYPE_CLASSES
+            for dtype in DTYPES
             if info.dtypes >> DATA_TYPES[DTYPES[dtype]] & 1
             for layout in LAYOUTS
             for size in SIZES

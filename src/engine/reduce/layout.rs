@@ -217,7 +217,7 @@ impl<'a> Operands<'a> {
 
     /// The kept loops and then the reduced ones, with the number of the former, and [`Layout::repeats`].
     fn loops<'l>(&self, z: &'a View<'a>, arena: &'l Arena) -> Result<(&'l mut [Loop], usize, usize)> {
-        let (x, Reduction { axes, after, count, ignores_repeats, .. }) = (self.x, *self.reduction);
+        let (x, Reduction { axes, after, count, reducer, .. }) = (self.x, *self.reduction);
         let all = || self.folded().chain(chain::operands(self.before)).chain(chain::operands(after)).chain([z]);
         let even = |outer: &Loop, inner: &Loop| all().all(|view| nest::walks_evenly(view, outer, inner));
         let (mut loops, weight) = (arena.list(x.rank())?, |axis| self.weight(axis));
@@ -230,8 +230,8 @@ impl<'a> Operands<'a> {
         }
         let (mut loops, mut repeats) = (loops.into_slice(), 1);
         let only_repeats = |each: &Loop| all().all(|view| view.step(each.axis) == 0);
-        while (ignores_repeats || !self.reduction.reducer.ordered) && loops.get(kept).is_some_and(only_repeats) {
-            repeats *= if ignores_repeats { 1 } else { loops[kept].extent };
+        while (reducer.ignores_repeats || !reducer.ordered) && loops.get(kept).is_some_and(only_repeats) {
+            repeats *= if reducer.ignores_repeats { 1 } else { loops[kept].extent };
             loops[..=kept].rotate_right(1);
             loops = &mut loops[1..];
         }

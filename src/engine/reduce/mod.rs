@@ -39,7 +39,6 @@ pub struct Reduction<'a> {
     pub count: usize,
     pub after: &'a [Stage<'a>],
     pub absorb: Option<Absorb>,
-    pub ignores_repeats: bool,
 }
 
 impl<'a> Reduction<'a> {

@@ -1,12 +1,12 @@
-//! Folds along long runs of bools, which are taken a whole line at a time and never widened.
+//! Counts along long runs of bools, which are taken a whole line at a time and never widened.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
 use super::along::along;
-use super::{Block, Fold, Source, States};
+use super::{Block, Fold, States};
 use crate::array::{Address, Bool};
-use crate::kernels::line::{LINE, Line, Stored};
+use crate::kernels::line::LINE;
 use crate::kernels::simd::{dispatch, prefetch};
 
 /// Shorter runs are quicker widened.
@@ -42,50 +42,5 @@ fn count_zeros(bytes: &[u8], ahead: isize) -> usize {
             count += zeros(line).count_ones();
         }
         count as usize
-    })
-}
-
-/// [`along`] for a fold of bools that the first `SOUGHT` one decides, or else the first of all. Finding that a whole
-/// line at a time leaves one element to fold.
-pub unsafe fn deciding<F: Fold<i32, N>, const N: usize, const SOUGHT: bool>(block: &Block, states: States) {
-    // SAFETY: passed on from the caller, and the element belongs to the group.
-    unsafe {
-        if block.rows < LEAST_ROWS {
-            return along::<F, Bool, N>(block, states);
-        }
-        for group in 0..block.groups {
-            let start = block.x.start.step(group, block.x.group);
-            let row = first_bool(start, block.rows, SOUGHT, block.ahead).unwrap_or(0);
-            let (x, position) = (Source { start: start + row, ..block.x }, block.position + row * block.position_step);
-            let element = Block { x, groups: 1, rows: 1, position, ..*block };
-            along::<F, Bool, N>(&element, states.skip(group * size_of::<i32>()));
-        }
-    }
-}
-
-/// Searches at least a line of bools. The last line overlaps the one before.
-unsafe fn first_bool(start: Address, len: usize, sought: bool, ahead: isize) -> Option<usize> {
-    dispatch!(|simd| {
-        let flip = Line::splat(simd, if sought { u8::MAX } else { 0 });
-        let hits = std::convert::identity(
-            #[inline(always)]
-            |row: usize| {
-                prefetch((start + row).offset(ahead));
-                // SAFETY: the line lies within the `len` bytes that the caller vouches for.
-                unsafe { u8::load(simd, start + row) }.equals(flip.like(0)) ^ flip
-            },
-        );
-        let mut row = 0;
-        while row + 4 * LINE <= len
-            && !(hits(row) | hits(row + LINE) | hits(row + 2 * LINE) | hits(row + 3 * LINE)).any()
-        {
-            row += 4 * LINE;
-        }
-        for row in (row..len).step_by(LINE).map(|row| row.min(len - LINE)) {
-            if let Some(lane) = hits(row).first() {
-                return Some(row + lane);
-            }
-        }
-        None
     })
 }

@@ -8,6 +8,7 @@ mod across;
 mod along;
 mod bools;
 mod cursor;
+mod deciding;
 pub mod listed;
 pub mod reach;
 mod short;
@@ -71,6 +72,8 @@ pub trait Fold<T: Lane, const N: usize>: Sized {
     const PAIRED: bool = false;
     /// Whether it reads positions.
     const ORDERED: bool = false;
+    /// Whether an element that comes again changes nothing. That need be said only if it is `ORDERED`.
+    const IGNORES_REPEATS: bool = false;
     /// How many passes it usually makes.
     const PASSES: usize = 1;
 
@@ -194,6 +197,7 @@ pub struct Reducer {
     /// Bytes that one state takes in each plane.
     pub lane_size: usize,
     pub ordered: bool,
+    pub ignores_repeats: bool,
     pub passes: usize,
     /// Folds a block of one lane and contiguous rows into one state for each group.
     pub along: unsafe fn(&Block, States),
@@ -225,6 +229,7 @@ impl Reducer {
                 planes: N,
                 lane_size: size_of::<X::Lane>(),
                 ordered: F::ORDERED,
+                ignores_repeats: F::IGNORES_REPEATS,
                 passes: F::PASSES,
                 along: along::along::<F, X, N>,
                 short: if N == 1 { Some(short::short::<F, X, N>) } else { None },
@@ -244,10 +249,10 @@ impl Reducer {
         }
     }
 
-    /// For a fold of bools that the first `SOUGHT` one decides, or else the first of all.
-    pub fn deciding<F: Fold<i32, N>, G: Finish<i32, N>, const N: usize, const SOUGHT: bool>() -> &'static Self {
-        match is_loaded::<Bool>() {
-            true => const { &Self { along: bools::deciding::<F, N, SOUGHT>, ..*Self::loading::<F, G, Bool, N>() } },
+    /// For a fold that the first highest element decides, as [`deciding::deciding`] says.
+    pub fn deciding<F: Fold<i32, N>, G: Finish<i32, N>, X: deciding::Searched, const N: usize>() -> &'static Self {
+        match is_loaded::<X>() {
+            true => const { &Self { along: deciding::deciding::<F, X, N>, ..*Self::loading::<F, G, X, N>() } },
             false => Self::loading::<F, G, i32, N>(),
         }
     }

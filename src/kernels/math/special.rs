@@ -29,12 +29,18 @@ impl<M: Mode, T: Real> Num<M, T> {
 
         /// The regularised lower incomplete gamma function with this shape.
         pub fn lower_gamma(self, x: Self) -> Self {
-            incomplete_gamma(self.widened(), x.widened()).0.into()
+            let (shape, x) = (self.widened(), x.widened());
+            if M::FMA { modest_lower::<M, T>(shape, x) } else { incomplete_gamma(shape, x).0 }.into()
         }
 
         /// The upper one.
         pub fn upper_gamma(self, x: Self) -> Self {
             let (shape, x) = (self.widened(), x.widened());
+            if M::FMA {
+                let upper = 1.0 - modest_lower::<M, T>(shape, x);
+                // A small difference has lost too many digits.
+                return if upper > T::by_width(1e-4, 1e-2) { upper } else { f64::NAN }.into();
+            }
             let is_tiny = shape > 0.0 && shape < TINY_SHAPE && x > 0.0 && x < shape + 1.0;
             if is_tiny { tiny_upper(shape, x) } else { incomplete_gamma(shape, x).1 }.into()
         }
@@ -49,6 +55,26 @@ const TINY_SHAPE: f64 = 1e-3;
 /// The polynomial with these coefficients, from the constant up.
 fn horner(x: f64, coefficients: impl IntoIterator<Item = f64, IntoIter: DoubleEndedIterator>) -> f64 {
     coefficients.into_iter().rfold(0.0, |sum, coefficient| sum * x + coefficient)
+}
+
+/// The lower function where a fixed number of terms makes its series good enough for `T`, and NaN elsewhere.
+#[inline(always)]
+fn modest_lower<M: Mode, T: Real>(shape: f64, x: f64) -> f64 {
+    let limit = T::by_width(16u8, 10);
+    let [shape, x, one] = [shape, x, 1.0].map(Num::<M, f64>::new);
+    // The sum is kept as a fraction, so that it takes only one division.
+    let (mut top, mut bottom, mut term) = (one, one, 48u8);
+    while term > 0 {
+        bottom = bottom * (shape + f64::from(term));
+        (top, term) = (top.mul_add(x, bottom), term - 1);
+    }
+    for step in 0..limit - 1 {
+        bottom = bottom * (shape - f64::from(step)).max(1.0);
+    }
+    let inverse_gamma = (shape - shape.floor() - 0.5).horner(&polynomials::INVERSE_GAMMA, 1);
+    let lower = ((shape * x.ln() - x).exp() * (inverse_gamma * top / bottom)).min(1.0);
+    let is_modest = |value: Num<M, f64>| (value > 0.0) & (value < f64::from(limit));
+    if is_modest(shape) & is_modest(x) { lower.0 } else { f64::NAN }
 }
 
 /// The lower function and the upper one.

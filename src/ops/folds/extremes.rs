@@ -4,15 +4,16 @@ use std::marker::PhantomData;
 
 use super::{Max, Min, Sum, Term};
 use crate::kernels::Params;
-use crate::kernels::fold::{Finish, Fold, Monoid, Run};
+use crate::kernels::fold::{Finish, Fold, Run};
 use crate::kernels::line::{Lane, Line};
 use crate::kernels::number::{Num, Real};
 use crate::kernels::simd::{Level, Mode};
 
-/// The extreme term by `M`, and its first position. NaN is more extreme than any number.
-pub struct Extreme<M, E>(PhantomData<(M, E)>);
+/// The highest key, and its first position. NaN is higher than any number. A key is a term with the bits of the first
+/// parameter inverted, so that one kernel finds either extreme, in integers of either sign.
+pub struct Extreme<E>(PhantomData<E>);
 
-impl<M, E> Extreme<M, E> {
+impl<E> Extreme<E> {
     /// The position if the term is the extreme, and otherwise the highest integer, whose bits cover any position's.
     #[inline(always)]
     fn candidate<S: Level, T: Lane>(term: Line<S, T>, best: Line<S, T>, position: Line<S, T::Int>) -> Line<S, T::Int> {
@@ -21,16 +22,19 @@ impl<M, E> Extreme<M, E> {
     }
 }
 
-impl<M: Monoid, E: Term, T: Lane> Fold<T, 2> for Extreme<M, E> {
+impl<E: Term, T: Lane> Fold<T, 2> for Extreme<E> {
     const ORDERED: bool = true;
+    const IGNORES_REPEATS: bool = true;
     const PASSES: usize = 2;
 
     #[inline(always)]
-    fn fold<S: Level>(run: &impl Run<S, T>, _: &Params) -> [Line<S, T>; 2] {
-        let [best] = run.reduce::<M, T, 1>(
+    fn fold<S: Level>(run: &impl Run<S, T>, params: &Params) -> [Line<S, T>; 2] {
+        let flip = Line::splat(run.simd(), params.get(0));
+        let [key] = run.reduce::<Max, T, 1>(
             #[inline(always)]
-            |item| [E::of(item)],
+            |item| [E::of(item) ^ flip],
         );
+        let best = key ^ flip;
         // This finds nothing if the extreme is NaN, which the full pass then looks for.
         if S::TUNED
             && let Some(first) = run.first(
@@ -38,18 +42,18 @@ impl<M: Monoid, E: Term, T: Lane> Fold<T, 2> for Extreme<M, E> {
                 |item| E::of(item).equals(best),
             )
         {
-            return [best, first.cast()];
+            return [key, first.cast()];
         }
         let [position] = run.reduce::<Min, T::Int, 1>(
             #[inline(always)]
             |item| [Self::candidate(E::of(item), best, item.position)],
         );
-        [best, position.cast()]
+        [key, position.cast()]
     }
 
     #[inline(always)]
     fn merge<S: Level>(a: [Line<S, T>; 2], b: [Line<S, T>; 2], shift: Line<S, T::Int>) -> [Line<S, T>; 2] {
-        let best = M::combine(a[0], b[0]);
+        let best = a[0].max(b[0]);
         let position = Self::candidate(a[0], best, a[1].cast()).min(Self::candidate(b[0], best, b[1].cast() + shift));
         [best, position.cast()]
     }
@@ -67,10 +71,10 @@ impl<T: Lane> Finish<T, 2> for Position {
     }
 }
 
-/// The same, for bools, of which none beats `BEST`.
-pub struct UpTo<const BEST: bool>;
+/// The same, for bools, among which the search ends at the first of the better value.
+pub struct FirstBetter;
 
-impl<T: Lane, const BEST: bool> Finish<T, 2> for UpTo<BEST> {
+impl<T: Lane> Finish<T, 2> for FirstBetter {
     type Output = i64;
     const SETTLES: bool = true;
 
@@ -80,8 +84,9 @@ impl<T: Lane, const BEST: bool> Finish<T, 2> for UpTo<BEST> {
     }
 
     #[inline(always)]
-    fn settled([extreme, _]: [T; 2], _: &Params) -> bool {
-        extreme == T::from(BEST)
+    fn settled([key, _]: [T; 2], _: &Params) -> bool {
+        // Whether or not all bits are inverted, that is the odd key.
+        key.bits_as_integer() & 1 == 1
     }
 }
 

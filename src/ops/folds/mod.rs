@@ -6,7 +6,7 @@ mod ones;
 mod squares;
 mod totals;
 
-pub use extremes::{Extreme, LogSumExp, Position, UpTo};
+pub use extremes::{Extreme, FirstBetter, LogSumExp, Position};
 pub use matches::{Ends, First, Last, Share, Span, Tally};
 pub use ones::OfOnes;
 pub use squares::{Cosine, Norm, Variance};

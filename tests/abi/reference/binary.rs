@@ -130,7 +130,7 @@ fn of_integers(name: &str, dtype: Dtype, x: i128, y: i128, e: &[Num]) -> i128 {
 }
 
 /// The regularised lower incomplete gamma function, by its series, which converges for modest `x`.
-fn lower_gamma(shape: f64, x: f64) -> f64 {
+pub fn lower_gamma(shape: f64, x: f64) -> f64 {
     let terms = (1..150).scan(1.0, |term, k| {
         *term *= x / (shape + f64::from(k));
         Some(*term)
