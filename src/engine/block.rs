@@ -71,7 +71,7 @@ pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States, is_far: boo
     // SAFETY: passed on from the caller.
     unsafe {
         if packed && block.lanes == 1 {
-            let are_many = uniform && block.groups * reducer.planes > 8 && block.rows > 0;
+            let are_many = uniform && !block.has_gaps && block.groups * reducer.planes > 8 && block.rows > 0;
             let lines = (block.rows * reducer.lane_size) / LINE;
             if let Some(short) = reducer.short.filter(|_| are_many && (1..SHORT_LINES).contains(&lines)) {
                 short(block, states);

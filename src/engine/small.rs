@@ -133,6 +133,7 @@ impl<'a> SmallReduce<'a> {
                 position_step: 1,
                 ahead: 0,
                 prefetches_in_order: false,
+                has_gaps: false,
                 bounds: &[],
                 params,
             };

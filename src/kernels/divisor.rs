@@ -1,10 +1,10 @@
 //! Integers divided by one number, which is a product with its reciprocal (Granlund and Montgomery, PLDI 1994).
 
 use super::map::{CHUNK, Chunks};
-use super::simd::{Level, dispatch, is_tuned};
+use super::simd::{Level, dispatch};
 use crate::array::{DType, by_dtype};
 
-/// What a formula takes from a division.
+/// What a formula takes from a division. Over 0, that is 0.
 #[derive(Clone, Copy)]
 pub struct Division {
     /// Whether the quotient is rounded down, and not toward zero.
@@ -14,32 +14,35 @@ pub struct Division {
 }
 
 impl Division {
-    /// Computes the chunks and returns true, if y is one integer other than 0, 1 and -1.
-    ///
     /// # Safety
-    /// The operands have this dtype.
+    /// The operands have this integer dtype, y repeats, and the level is tuned.
     #[inline(always)]
-    pub unsafe fn run(self, dtype: DType, chunks: &Chunks) -> bool {
+    pub unsafe fn run(self, dtype: DType, chunks: &Chunks) {
         // SAFETY: passed on from the caller.
-        by_dtype!(dtype, T: integers => chunks.y.repeats && is_tuned() && unsafe { T::run(self, chunks) }, false)
+        by_dtype!(dtype, T: integers => unsafe { T::run(self, chunks) })
     }
 }
 
 trait Dividend {
-    /// As [`Division::run`], at a tuned level, for a y that repeats.
-    unsafe fn run(division: Division, chunks: &Chunks) -> bool;
+    /// As [`Division::run`].
+    unsafe fn run(division: Division, chunks: &Chunks);
 }
 
 macro_rules! dividends {
     ($($integer:ty: $unsigned:ty, $double:ty;)+) => {$(
         impl Dividend for $integer {
             #[inline(never)]
-            unsafe fn run(Division { floors, is_rest }: Division, chunks: &Chunks) -> bool {
+            unsafe fn run(Division { floors, is_rest }: Division, chunks: &Chunks) {
                 const SIGNED: bool = <$integer>::MIN != 0;
                 // SAFETY: y is a chunk of one value.
                 let divisor = unsafe { *chunks.y.start.cast::<Self>() };
                 let size = <$double>::from(divisor.abs_diff(0));
-                let Some(shift) = size.saturating_sub(1).checked_ilog2() else { return false };
+                let Some(shift) = size.saturating_sub(1).checked_ilog2() else {
+                    // 1 and -1 are their own reciprocals, and so is 0 here.
+                    let factor = if is_rest { 0 } else { divisor };
+                    // SAFETY: passed on from the caller.
+                    return unsafe { chunks.each(|x: &[Self; CHUNK], _, z, _| *z = x.map(|x| x.wrapping_mul(factor))) };
+                };
                 // For an unsigned type, the factor has one bit more than it can keep, which `divide` adds back.
                 let scale: $double = if SIGNED { 1 << shift } else { (2 << shift) - size };
                 let factor = ((scale << Self::BITS) / size + 1) as $unsigned;
@@ -73,8 +76,7 @@ macro_rules! dividends {
                 dispatch!(|simd| {
                     assert!(simd.is_tuned());
                     if is_rest { run(true) } else { run(false) }
-                });
-                true
+                })
             }
         }
     )+};

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use super::Params;
 use super::basic::Basic;
 use super::divisor::Division;
-use super::simd::{Careful, Mode, Tame, align_frame, dispatch, one_at_a_time};
+use super::simd::{Careful, Mode, Tame, align_frame, dispatch, is_tuned, one_at_a_time};
 use crate::array::{Address, DType, Element};
 
 /// Elements that a kernel handles at once. It reads a chunk before it writes one, so z may be x or y.
@@ -92,9 +92,9 @@ pub trait Formula<X: Element>: Sized {
     /// # Safety
     /// The operands have these element types.
     unsafe fn kernel(chunks: &Chunks) {
-        // SAFETY: passed on from the caller.
-        if Self::DIVISION.is_some_and(|division| unsafe { division.run(X::DTYPE, chunks) }) {
-            return;
+        if let Some(division) = Self::DIVISION.filter(|_| X::DTYPE.is_integer() && chunks.y.repeats && is_tuned()) {
+            // SAFETY: passed on from the caller.
+            return unsafe { division.run(X::DTYPE, chunks) };
         }
         // SAFETY: passed on from the caller.
         dispatch!(|simd| unsafe { apply::<_, Self, X>(simd, chunks) })

@@ -13,7 +13,7 @@ use super::simd::{Careful, Mode, dispatch, one_at_a_time, prefetch};
 use crate::array::{Address, DType, by_dtype};
 
 /// The first element, and the bytes from each row and each element to the next.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Plane {
     pub start: Address,
     pub pitch: isize,

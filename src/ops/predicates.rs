@@ -117,6 +117,8 @@ const IF_FOUND: usize = 3;
 struct Search;
 
 impl<T: Lane> Fold<T, 1> for Search {
+    const SKIPS_GAPS: bool = true;
+
     #[inline(always)]
     fn fold<S: Level>(run: &impl Run<S, T>, params: &Params) -> [Line<S, T>; 1] {
         let (mask, bias) = (Line::splat(run.simd(), params.get(MASK)), Line::splat(run.simd(), params.get(BIAS)));

@@ -372,6 +372,23 @@ fn operands_with_the_same_gaps() {
     });
 }
 
+/// One of the widths leaves a last window that is shorter than a line.
+#[test]
+fn long_rows_of_every_second_element() {
+    cases_of(typed_ops(&PAIRWISE), 2, |r, &(op, dtype)| {
+        let width = r.pick(&[512, 512, 1024, 1024, 32 << 10]) / dtype.size() + r.below(128 / dtype.size());
+        let shape = [if width > 2000 { 1 } else { r.range(1..=3) }, width];
+        let [x, y] = &r.pick(&[[2, 2], [2, 1], [1, 2], [2, 0], [0, 2]]).map(|step| {
+            let (strides, fence) = ([(width * step + 1) as i64, step as i64], r.pick(&[Fence::Before, Fence::After]));
+            Array::strided(dtype, &shape, &strides, fence).holding(std::iter::repeat_with(|| operand(r, op, dtype)))
+        });
+        let z_dtype = op.result(r, dtype);
+        let (other, params) = (Array::blank(z_dtype, &shape), op.params(r, dtype, z_dtype));
+        let z = if z_dtype == dtype && y.strides[1] == 1 { y } else { &other };
+        Binary { op, x, y: if r.one_in(5) { x } else { y }, z, params: params.as_ref() }.check_plain();
+    });
+}
+
 /// These are walked in another order than those that fit a cache.
 #[test]
 fn transposed_operands_of_many_megabytes() {

@@ -1,7 +1,7 @@
 //! The reductions of two inputs.
 
 use crate::catalog::*;
-use crate::reductions::moderate;
+use crate::reductions::{moderate, stepped_rows};
 use crate::reference::reductions::Reduction;
 use crate::support::{Family::Reduce3, *};
 use crate::vectors::replay_libnd4j;
@@ -53,6 +53,19 @@ fn whole_arrays_pair_by_logical_index() {
         let setup = Setup::new(r, op, dtype, &[]);
         ndx!(ndx_execReduce3Scalar(op.number, A(x), setup.params.data(), A(y), A(setup.z))).unwrap();
         setup.check([(&x.values(), &y.values())], &x, &y);
+    });
+}
+
+#[test]
+fn along_every_second_element() {
+    cases_of(typed_ops(&[Reduce3]), 3, |r, &(op, dtype)| {
+        let (shape, strides) = stepped_rows(r, dtype);
+        let [x, y] = [Fence::Before, Fence::After].map(|fence| {
+            Array::strided(dtype, &shape, &strides, fence).holding(input_for(r, op, dtype, &shape, shape[2]).values())
+        });
+        let (setup, axes) = (Setup::new(r, op, dtype, &shape[..2]), &[2][..]);
+        ndx!(ndx_execReduce3(op.number, A(x), setup.params.data(), A(y), A(setup.z), DIMS(axes))).unwrap();
+        setup.check(x.tads(axes).iter().zip(&y.tads(axes)), &x, &y);
     });
 }
 

@@ -160,6 +160,26 @@ fn every_op_over_a_block_of_a_wider_matrix() {
     });
 }
 
+/// Rows of every second element, in two slabs. The longest end with a block of a few elements.
+pub fn stepped_rows(r: &mut Random, dtype: Dtype) -> ([usize; 3], [i64; 3]) {
+    let width = r.pick(&[128, 128, 1024, 1024, 64 << 10]) / dtype.size() + r.below(64 / dtype.size());
+    let (rows, pitch) = (if width > 2000 { 1 } else { r.range(1..=12) }, 2 * width + r.below(2));
+    ([2, rows, width], [rows * pitch + 1, pitch, 2].map(|stride| stride as i64))
+}
+
+#[test]
+fn every_op_along_every_second_element() {
+    cases_of(typed_ops(&FAMILIES), 2, |r, &(op, dtype)| {
+        let ((shape, strides), axes) = (stepped_rows(r, dtype), r.pick(&[&[2][..], &[1, 2], WHOLE]));
+        let values = input_for(r, op, dtype, &shape, length(&select(&shape, &split_axes(3, axes).1))).values();
+        let x = Array::strided(dtype, &shape, &strides, Fence::After).holding(values);
+        let z_dtype = op.result(r, dtype);
+        let params = op.params(r, dtype, z_dtype);
+        let reduce = Reduce { op, params: params.as_ref(), corrected: true };
+        reduce.check(&x, &reduce.run(&x, axes, z_dtype), axes);
+    });
+}
+
 /// The lanes of many rows are combined at once, a slab of the array at a time.
 #[test]
 fn every_op_along_many_short_rows() {

@@ -5,7 +5,8 @@ use crate::engine::chain::Stage;
 use crate::engine::nest::{self, Loop, Patch};
 use crate::kernels::line::{HALF, LINE};
 use crate::kernels::map::{self, Input};
-use crate::kernels::strided;
+use crate::kernels::stepped;
+use crate::kernels::strided::{self, Plane};
 
 /// The fewest elements, and bytes, that repay the start of a plane.
 const LEAST_PLANE: usize = 128;
@@ -24,6 +25,8 @@ pub enum Direct {
     Rows,
     /// The kernel computes on the gaps too, so that only its results need packing.
     Gaps,
+    /// Operands with every second element are packed a few lines at a time, in turn with the kernel.
+    Stepped,
 }
 
 impl Direct {
@@ -38,6 +41,7 @@ impl Direct {
         let arrays = Arrays { x, y: stage.operand.map_or(x, |y| &y.view), z, stage, loops, inner };
         let have_rows = |least: usize, factor: usize| !may_bypass && arrays.have_rows(least, factor);
         let walks = || have_rows(LINE / x.dtype.size(), 2) || arrays.suit_lanes(may_bypass);
+        let has_small_gaps = || !may_bypass && arrays.share_small_gaps();
         let kernel = stage.mapper.basic.and(strided::kernel(stage.mapper.input));
         if let Some(kernel) = kernel.filter(|_| walks()) {
             Some(Self::Strided(kernel))
@@ -45,8 +49,10 @@ impl Direct {
             Some(Self::Overrun(kernel))
         } else if have_rows(LEAST_ROW.max(LEAST_ROW_BYTES / x.dtype.size()), 4) {
             Some(Self::Rows)
+        } else if arrays.have_stepped_rows() && !(has_small_gaps() && z.dtype.size() < x.dtype.size()) {
+            Some(Self::Stepped)
         } else {
-            (!may_bypass && arrays.share_small_gaps()).then_some(Self::Gaps)
+            has_small_gaps().then_some(Self::Gaps)
         }
     }
 
@@ -63,6 +69,7 @@ impl Direct {
                 Self::Strided(kernel) => run_strided(kernel, stage, planes),
                 Self::Overrun(kernel) => run_over(kernel, stage, planes),
                 Self::Rows => run_rows(stage, planes, tile),
+                Self::Stepped => run_stepped(stage, planes),
                 Self::Gaps => run_with_gaps(stage, planes, tile),
             }
         }
@@ -112,6 +119,16 @@ impl Arrays<'_> {
         size >= 4 && inner.extent >= 16 && (by_lane || by_row) && reads_well(x) && reads_well(y)
     }
 
+    /// Whether z has long contiguous rows, and an operand every second element of such rows.
+    fn have_stepped_rows(self) -> bool {
+        let Self { x, y, z, inner, .. } = self;
+        let (size, steps) = (x.dtype.size() as isize, [x, y].map(|view| view.step(inner.axis)));
+        inner.extent >= stepped::PIECE / x.dtype.size()
+            && nest::is_contiguous(z, inner)
+            && steps.contains(&(2 * size))
+            && steps.iter().all(|step| [0, size, 2 * size].contains(step))
+    }
+
     /// Whether rows take half a line to a line, which can be read from each row and written to each of a packed z.
     fn allow_overrun(self) -> bool {
         let Self { x, y, z, inner, loops: [.., outer, _], .. } = self else { return false };
@@ -140,18 +157,24 @@ impl Arrays<'_> {
     }
 }
 
-unsafe fn run_strided(kernel: strided::Kernel, stage: &Stage, [x, y, z]: &[Patch; 3]) {
-    let planes = if stage.reversed { [y, x, z] } else { [x, y, z] }.map(
-        |&Patch { start, strides: [pitch, step, ..], next, .. }| strided::Plane {
-            start,
-            pitch,
-            step,
-            is_far: next != 0,
-        },
-    );
-    let basic = stage.mapper.basic.expect("only basic stages are strided");
+/// In the order in which the stage's kernel takes them, with their rows and the elements of each.
+#[inline(always)]
+fn in_order(stage: &Stage, [x, y, z]: &[Patch; 3]) -> ([Plane; 3], [usize; 2]) {
+    let plane =
+        |&Patch { start, strides: [pitch, step, ..], next, .. }| Plane { start, pitch, step, is_far: next != 0 };
+    (if stage.reversed { [y, x, z] } else { [x, y, z] }.map(plane), [z.counts[0], z.counts[1]])
+}
+
+unsafe fn run_strided(kernel: strided::Kernel, stage: &Stage, planes: &[Patch; 3]) {
+    let (planes, counts) = in_order(stage, planes);
     // SAFETY: passed on from the caller.
-    unsafe { kernel(basic, planes, [z.counts[0], z.counts[1]]) }
+    unsafe { kernel(stage.mapper.basic.expect("only basic stages are strided"), planes, counts) }
+}
+
+unsafe fn run_stepped(stage: &Stage, planes: &[Patch; 3]) {
+    let (planes, counts) = in_order(stage, planes);
+    // SAFETY: passed on from the caller.
+    unsafe { stepped::run(&stage.mapper, &stage.params, planes, counts) }
 }
 
 unsafe fn run_over(kernel: strided::Kernel, stage: &Stage, planes: &[Patch; 3]) {

@@ -45,6 +45,8 @@ pub struct Layout<'a> {
     pub tile: usize,
     /// Whether to pack even the rows that could be read in place.
     pub packs: bool,
+    /// Whether runs of every second element are read in place, gaps and all.
+    pub has_gaps: bool,
     /// How many times the elements of the loops recur, along reduced axes that were left out of those.
     pub repeats: usize,
 }
@@ -82,6 +84,7 @@ impl<'a> Layout<'a> {
                 position_step,
                 tile,
                 packs: false,
+                has_gaps: false,
                 repeats,
             });
         }
@@ -100,7 +103,9 @@ impl<'a> Layout<'a> {
             loops.swap(index, place);
             place
         });
-        let direct = loops.get(if along { r0 } else { k0 }).is_some_and(|tightest| operands.are_direct(tightest));
+        let has_gaps = along && loops.get(r0).is_some_and(|run| operands.can_skip_gaps(run));
+        let direct =
+            has_gaps || loops.get(if along { r0 } else { k0 }).is_some_and(|tightest| operands.are_direct(tightest));
         let packed_rows = direct
             && !along
             && r0 != NO_LOOP
@@ -128,7 +133,7 @@ impl<'a> Layout<'a> {
             (false, _) => (Direction::Across, [k1, r1, r0, k0]),
         };
         let position_step = loops.get(r0).map_or(0, |each| each.position_step);
-        Ok(Self { loops, kept, direction, slots, position_step, tile, packs, repeats })
+        Ok(Self { loops, kept, direction, slots, position_step, tile, packs, has_gaps: has_gaps && direct, repeats })
     }
 }
 
@@ -210,7 +215,20 @@ impl<'a> Operands<'a> {
 
     /// Whether the fold can read them in place, with its vectors along this loop.
     fn are_direct(&self, tightest: &Loop) -> bool {
-        self.folded().all(|view| nest::is_contiguous(view, tightest) && !is_short_and_repeated(view, self.x))
+        self.folded().all(|view| nest::is_contiguous(view, tightest)) && self.need_no_tile()
+    }
+
+    /// The same, where they have every second element of the loop.
+    fn can_skip_gaps(&self, run: &Loop) -> bool {
+        let (reducer, size) = (self.reduction.reducer, self.x.dtype.size());
+        reducer.skips_gaps
+            && run.extent >= 2 * LINE / size
+            && self.folded().all(|view| view.step(run.axis) == 2 * size as isize)
+            && self.need_no_tile()
+    }
+
+    fn need_no_tile(&self) -> bool {
+        self.folded().all(|view| !is_short_and_repeated(view, self.x))
             && self.before.is_empty()
             && self.reduction.y.is_none_or(|y| y.cast.is_none())
     }

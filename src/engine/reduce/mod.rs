@@ -262,6 +262,7 @@ impl Worker<'_, '_> {
                 position_step: 0,
                 ahead: 0,
                 prefetches_in_order: false,
+                has_gaps: false,
                 bounds: &[],
                 params,
             };
@@ -275,6 +276,9 @@ impl Worker<'_, '_> {
         let in_place = |operand: &Folded| {
             let ([groups, rows, lanes], end, patch) = (layout.roles(), operand.end?, window.locate(&operand.walk));
             let (group, row) = (patch.stride_of(groups, 0)?, patch.stride_of(rows, size as isize)?);
+            if layout.has_gaps {
+                return Some(Source { start: patch.start, end, group, row: size as isize });
+            }
             let contiguous = if lanes.is_empty() { row } else { patch.stride_of(lanes, size as isize)? };
             (contiguous == size as isize).then_some(Source { start: patch.start, end, group, row })
         };
@@ -291,6 +295,7 @@ impl Worker<'_, '_> {
             });
             (x, y)
         };
+        let rows = if layout.has_gaps { 2 * rows - 1 } else { rows };
         let (walk, position, position_step) = (&pass.x.walk, window.position(layout.kept), layout.position_step);
         let ahead = match walk.advance.filter(|_| walk.is_far && x.start != window.start_of(walk)) {
             // While a tile is folded, memory fetches what the next will be made of.
@@ -307,6 +312,7 @@ impl Worker<'_, '_> {
             position_step,
             ahead,
             prefetches_in_order: false,
+            has_gaps: layout.has_gaps,
             bounds: &[],
             params,
         }

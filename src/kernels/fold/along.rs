@@ -18,13 +18,14 @@ pub unsafe fn along<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Bloc
 unsafe fn runs<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(simd: S, block: &Block, states: States) {
     widening::expect_loaded::<S, X>();
     // Copies, so that storing a state does not make the compiler load them again.
-    let (block, mut group) = (&Block { params: &{ *block.params }, ..*block }, 0);
+    let block = &Block { params: &{ *block.params }, has_gaps: F::SKIPS_GAPS && block.has_gaps, ..*block };
+    let mut group = 0;
     // SAFETY: there is a state for each group, and a line to spare, which is filled for merges to read.
     unsafe {
         states.skip(block.groups * size_of::<X::Lane>()).store([Line::splat(simd, X::Lane::default()); N]);
         while group < block.groups {
             let rows = block.rows_of(group);
-            if S::TUNED && (1..=X::Lane::LANES).contains(&(rows.end - rows.start)) {
+            if S::TUNED && (1..=X::Lane::LANES).contains(&(rows.end - rows.start)) && !block.has_gaps {
                 // Short groups of one length share a loop, out of which the compiler takes their mask.
                 let end = if block.bounds.is_empty() { block.groups } else { group + 1 };
                 while group < end {
@@ -169,6 +170,13 @@ impl<S: Level, X: Stored, const SHORT: bool> Run<S, X::Lane> for Along<'_, S, X,
         while index < len {
             combine::<M, _, _, N>(&mut totals, masked(index, position));
             (index, position) = (index + lanes, position + stride);
+        }
+        if cursor.block.has_gaps {
+            std::hint::cold_path();
+            let odd = Line::ramp(cursor.simd) & cursor.position(1);
+            for total in &mut totals {
+                *total = odd.equals(cursor.position(0)).select(*total, identity);
+            }
         }
         combine_lanes::<M, _, _, N>(totals)
     }

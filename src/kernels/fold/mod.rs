@@ -74,6 +74,8 @@ pub trait Fold<T: Lane, const N: usize>: Sized {
     const ORDERED: bool = false;
     /// Whether an element that comes again changes nothing. That need be said only if it is `ORDERED`.
     const IGNORES_REPEATS: bool = false;
+    /// Whether it asks a run for neither its length nor a position, so that the run may have gaps.
+    const SKIPS_GAPS: bool = false;
     /// How many passes it usually makes.
     const PASSES: usize = 1;
 
@@ -126,6 +128,8 @@ pub struct Block<'a> {
     pub ahead: isize,
     /// Whether passes across packed rows share out what lies that far ahead from its start on, and not by columns.
     pub prefetches_in_order: bool,
+    /// Whether the odd rows are gaps, which count for nothing. Only `along` takes those, and only if it `skips_gaps`.
+    pub has_gaps: bool,
     /// If not empty, group `g` has the rows `bounds[g]..bounds[g + 1]` in place of `rows` rows of its own.
     pub bounds: &'a [usize],
     pub params: &'a Params,
@@ -198,6 +202,7 @@ pub struct Reducer {
     pub lane_size: usize,
     pub ordered: bool,
     pub ignores_repeats: bool,
+    pub skips_gaps: bool,
     pub passes: usize,
     /// Folds a block of one lane and contiguous rows into one state for each group.
     pub along: unsafe fn(&Block, States),
@@ -230,6 +235,7 @@ impl Reducer {
                 lane_size: size_of::<X::Lane>(),
                 ordered: F::ORDERED,
                 ignores_repeats: F::IGNORES_REPEATS,
+                skips_gaps: F::SKIPS_GAPS,
                 passes: F::PASSES,
                 along: along::along::<F, X, N>,
                 short: if N == 1 { Some(short::short::<F, X, N>) } else { None },
@@ -244,7 +250,9 @@ impl Reducer {
     /// For a fold of bools whose one plane is the number of true ones.
     pub fn counting<F: Fold<i32, 1>, G: Finish<i32, 1>>() -> &'static Self {
         match is_loaded::<Bool>() {
-            true => const { &Self { along: bools::counting::<F, 1>, ..*Self::loading::<F, G, Bool, 1>() } },
+            true => {
+                const { &Self { along: bools::counting::<F, 1>, skips_gaps: false, ..*Self::loading::<F, G, Bool, 1>() } }
+            }
             false => Self::loading::<F, G, i32, 1>(),
         }
     }

@@ -50,6 +50,8 @@ impl<T: Lane> Span<T> {
 pub struct Tally;
 
 impl<T: Lane> Fold<T, 1> for Tally {
+    const SKIPS_GAPS: bool = true;
+
     #[inline(always)]
     fn fold<S: Level>(run: &impl Run<S, T>, params: &Params) -> [Line<S, T>; 1] {
         let span = Span::load(params);

@@ -72,6 +72,7 @@ pub struct Norm<E>(PhantomData<E>);
 
 impl<E: Term, T: Real> Fold<T, 2> for Norm<E> {
     const PAIRED: bool = E::PAIRED;
+    const SKIPS_GAPS: bool = true;
 
     #[inline(always)]
     fn fold<S: Level>(run: &impl Run<S, T>, _: &Params) -> [Line<S, T>; 2] {
@@ -107,6 +108,7 @@ pub struct Cosine;
 
 impl<T: Real> Fold<T, 5> for Cosine {
     const PAIRED: bool = true;
+    const SKIPS_GAPS: bool = true;
 
     #[inline(always)]
     fn fold<S: Level>(run: &impl Run<S, T>, _: &Params) -> [Line<S, T>; 5] {

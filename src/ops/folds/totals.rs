@@ -41,6 +41,7 @@ pub struct Total<M, E>(PhantomData<(M, E)>);
 
 impl<M: Monoid, E: Term, T: Lane> Fold<T, 1> for Total<M, E> {
     const PAIRED: bool = E::PAIRED;
+    const SKIPS_GAPS: bool = true;
 
     #[inline(always)]
     fn fold<S: Level>(run: &impl Run<S, T>, _: &Params) -> [Line<S, T>; 1] {
@@ -167,6 +168,7 @@ pub struct Jaccard;
 
 impl<T: Real> Fold<T, 2> for Jaccard {
     const PAIRED: bool = true;
+    const SKIPS_GAPS: bool = true;
 
     #[inline(always)]
     fn fold<S: Level>(run: &impl Run<S, T>, _: &Params) -> [Line<S, T>; 2] {

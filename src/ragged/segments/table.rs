@@ -246,6 +246,7 @@ impl<'a> Table<'a> {
                     position_step: 0,
                     ahead,
                     prefetches_in_order: false,
+                    has_gaps: false,
                     bounds,
                     params,
                 };
