@@ -121,13 +121,13 @@ const DIFFERS: Kernels = tests!(|x, y, e| {
 
 finish!(OverCount: Real, |[sum], count, _| sum / count);
 finish!(OverCountOrZero: Real, |[sum], count, _| sum / count.max(1.0));
-finish!(Root: Real, |[scale, sum], _, _| sum.sqrt() / scale);
+finish!(Root: Real, |[scale, sum], _, _| sum.sqrt().over_power(scale));
 finish!(PthRoot: Real, |[sum], _, params| sum.through_f64(|sum| sum.powf(1.0 / Num::<M, T>::new(params.get(0)).widened())));
 finish!(Logarithm: Real, |[sum], _, _| sum.ln());
 finish!(InBits: Real, |[sum], _, _| sum * LOG2_E);
 finish!(Unshifted: Number, |[key], _, _| if T::DTYPE.is_float() { key } else { key - Num::new(T::LOWEST) });
-finish!(MeanSquare: Real, |[scale, sum, _, _, _], count, params| sum.max(0.0) / (count - params.get::<f64>(0)) / scale / scale);
-finish!(RootMeanSquare: Real, |[scale, sum, _, _, _], count, params| (sum.max(0.0) / (count - params.get::<f64>(0))).sqrt() / scale);
+finish!(MeanSquare: Real, |[scale, sum, _, _, _], count, params| (sum.max(0.0) / (count - params.get::<f64>(0))).over_power(scale).over_power(scale));
+finish!(RootMeanSquare: Real, |[scale, sum, _, _, _], count, params| (sum.max(0.0) / (count - params.get::<f64>(0))).sqrt().over_power(scale));
 finish!(Similarity: Real, |[_, xx, _, yy, xy], _, _| xy / (xx.sqrt() * yy.sqrt()));
 finish!(Dissimilarity: Real, |[_, xx, _, yy, xy], _, _| 1.0 - xy / (xx.sqrt() * yy.sqrt()));
 finish!(OneMinusRatio: Real, |[least, most], _, _| 1.0 - least / most);

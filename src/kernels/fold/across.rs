@@ -183,6 +183,21 @@ impl<S: Level, X: Stored> Run<S, X::Lane> for Across<'_, S, X> {
     }
 
     #[inline(always)]
+    fn scan<A>(&self, mut state: A, step: impl Fn(A, Item<S, X::Lane>) -> A) -> Option<A> {
+        let (Range { start: mut row, end }, block) = (self.cursor.rows.clone(), self.cursor.block);
+        let (mut position, stride) = (self.cursor.position(block.position), self.cursor.position(block.position_step));
+        if S::TUNED && row < end && self.has_room() {
+            while row < end {
+                (state, row, position) = (step(state, self.item(row, true, position)), row + 1, position + stride);
+            }
+        }
+        while row < end {
+            (state, row, position) = (step(state, self.item(row, false, position)), row + 1, position + stride);
+        }
+        Some(state)
+    }
+
+    #[inline(always)]
     fn reduce<M: Monoid, U: Lane, const N: usize>(
         &self,
         terms: impl Fn(Item<S, X::Lane>) -> [Line<S, U>; N],

@@ -59,6 +59,12 @@ pub trait Run<S: Level, T: Lane> {
         None
     }
 
+    /// Takes one element after another into a state, if each lane has a run of its own.
+    #[inline(always)]
+    fn scan<A>(&self, _state: A, _step: impl Fn(A, Item<S, T>) -> A) -> Option<A> {
+        None
+    }
+
     /// Combines each of `N` terms over the run. `U` has the width of `T`.
     fn reduce<M: Monoid, U: Lane, const N: usize>(
         &self,

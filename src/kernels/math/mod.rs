@@ -44,6 +44,12 @@ impl<M: Mode, T: Real> Num<M, T> {
         /// The nearest finite value.
         pub fn finite(self) -> Self { self.clamp(Self::new(Float::min_value()), Self::new(Float::max_value())) }
 
+        /// `self / power`, for a normal power of two whose reciprocal is one too.
+        pub fn over_power(self, power: Self) -> Self {
+            let one = T::one().bits();
+            self * Self::new(T::of_bits(one + (one - power.0.bits())))
+        }
+
         /// Computes with the scalar f64 function.
         pub fn through_f64(self, function: impl Fn(f64) -> f64) -> Self { function(self.widened()).into() }
 

@@ -30,6 +30,23 @@ impl<E: Term, T: Lane> Fold<T, 2> for Extreme<E> {
     #[inline(always)]
     fn fold<S: Level>(run: &impl Run<S, T>, params: &Params) -> [Line<S, T>; 2] {
         let flip = Line::splat(run.simd(), params.get(0));
+        // If nothing is above the lowest key, the first of all positions is the right one.
+        if let Some(state) = run.scan(
+            [flip.like(T::LOWEST), flip.like(T::default())],
+            #[inline(always)]
+            |[best, position], item| {
+                let key = E::of(item) ^ flip;
+                // Only a higher key changes the bits, or the first NaN.
+                let higher = best.zip(
+                    key,
+                    #[inline(always)]
+                    |best, key| if best < key { key } else { best },
+                ) | key.nan();
+                [higher, higher.cast::<T::Int>().equals(best.cast()).select(position, item.position.cast())]
+            },
+        ) {
+            return state;
+        }
         let [key] = run.reduce::<Max, T, 1>(
             #[inline(always)]
             |item| [E::of(item) ^ flip],
