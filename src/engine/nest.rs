@@ -9,8 +9,12 @@ use crate::kernels::copy::{self, Axis};
 /// An array of this size is probably in a cache.
 pub const NEAR_BYTES: usize = 4 << 20;
 
+pub fn span_bytes(view: &View) -> usize {
+    view.span().end.value().wrapping_sub(view.span().start.value())
+}
+
 pub fn is_far(view: &View) -> bool {
-    view.span().end.value().wrapping_sub(view.span().start.value()) > NEAR_BYTES
+    span_bytes(view) > NEAR_BYTES
 }
 
 /// One or more axes that every operand steps through evenly.

@@ -123,20 +123,7 @@ impl<'a> SmallReduce<'a> {
         let states = block::states_in(Tile::address(&mut tile), self.reducer);
         // SAFETY: the inputs are dense with these extents, and the states fit a tile and z.
         unsafe {
-            let block = Block {
-                x,
-                y,
-                groups,
-                rows,
-                lanes,
-                position: 0,
-                position_step: 1,
-                ahead: 0,
-                prefetches_in_order: false,
-                has_gaps: false,
-                bounds: &[],
-                params,
-            };
+            let block = Block::new(x, y, self.extents, params);
             block::fold(self.reducer, &block, states, false);
             (self.reducer.finish)(states, groups * lanes, rows, params, self.z);
         }

@@ -20,6 +20,7 @@ pub mod scatter;
 pub mod sequence;
 pub mod simd;
 pub mod sort;
+pub mod spread;
 pub mod stepped;
 pub mod strided;
 mod transpose;

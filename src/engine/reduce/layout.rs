@@ -10,6 +10,7 @@ use crate::engine::nest::{self, Loop, NO_LOOP, Slots};
 use crate::error::Result;
 use crate::kernels::fold::Reducer;
 use crate::kernels::line::LINE;
+use crate::kernels::spread;
 
 /// Bytes in a block that is read in place. Only the overhead for each block depends on it.
 const DIRECT_BYTES: usize = 64 << 10;
@@ -47,6 +48,8 @@ pub struct Layout<'a> {
     pub packs: bool,
     /// Whether runs of every second element are read in place, gaps and all.
     pub has_gaps: bool,
+    /// Whether runs are read in place from memory, one after the other.
+    pub is_streamed: bool,
     /// How many times the elements of the loops recur, along reduced axes that were left out of those.
     pub repeats: usize,
 }
@@ -85,6 +88,7 @@ impl<'a> Layout<'a> {
                 tile,
                 packs: false,
                 has_gaps: false,
+                is_streamed: false,
                 repeats,
             });
         }
@@ -132,8 +136,10 @@ impl<'a> Layout<'a> {
             (true, false) => (Direction::Along, [k1, k0, r1, r0]),
             (false, _) => (Direction::Across, [k1, r1, r0, k0]),
         };
+        let has_gaps = has_gaps && direct;
+        let is_streamed = direction == Direction::Slabs && operands.are_streams(loops);
         let position_step = loops.get(r0).map_or(0, |each| each.position_step);
-        Ok(Self { loops, kept, direction, slots, position_step, tile, packs, has_gaps: has_gaps && direct, repeats })
+        Ok(Self { loops, kept, direction, slots, position_step, tile, packs, has_gaps, is_streamed, repeats })
     }
 }
 
@@ -225,6 +231,13 @@ impl<'a> Operands<'a> {
             && run.extent >= 2 * LINE / size
             && self.folded().all(|view| view.step(run.axis) == 2 * size as isize)
             && self.need_no_tile()
+    }
+
+    /// Whether they come from memory, and the loops take each from its start to its end.
+    fn are_streams(&self, loops: &[Loop]) -> bool {
+        let is_stream = |view: &View| loops.is_sorted_by(|outer, inner| nest::walks_evenly(view, outer, inner));
+        let bytes = self.folded().fold(0usize, |sum, view| sum.saturating_add(nest::span_bytes(view)));
+        bytes >= spread::LEAST_BYTES && self.folded().all(is_stream)
     }
 
     fn need_no_tile(&self) -> bool {

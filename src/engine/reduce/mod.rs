@@ -251,21 +251,7 @@ impl Worker<'_, '_> {
         let [groups, rows, lanes] = layout.roles().map(|slots| window.counts[slots].iter().product::<usize>());
         let params = &pass.reduction.params;
         if pass.reduction.count == 0 {
-            let (x, y, lanes) = (Source::NONE, Source::NONE, groups * lanes);
-            return Block {
-                x,
-                y,
-                groups: 1,
-                rows: 0,
-                lanes,
-                position: 0,
-                position_step: 0,
-                ahead: 0,
-                prefetches_in_order: false,
-                has_gaps: false,
-                bounds: &[],
-                params,
-            };
+            return Block::new(Source::NONE, Source::NONE, [1, 0, groups * lanes], params);
         }
         let in_tile = |start: Address| Source {
             start,
@@ -300,22 +286,12 @@ impl Worker<'_, '_> {
         let ahead = match walk.advance.filter(|_| walk.is_far && x.start != window.start_of(walk)) {
             // While a tile is folded, memory fetches what the next will be made of.
             Some(advance) => x.start.distance_to(window.start_of(walk).offset(advance)),
+            None if layout.is_streamed => 0,
             None => block::prefetch_distance(pass.reduction.reducer, &x, rows, walk.is_far),
         };
-        Block {
-            x,
-            y,
-            groups,
-            rows,
-            lanes,
-            position,
-            position_step,
-            ahead,
-            prefetches_in_order: false,
-            has_gaps: layout.has_gaps,
-            bounds: &[],
-            params,
-        }
+        let Layout { is_streamed, has_gaps, .. } = *layout;
+        let block = Block::new(x, y, [groups, rows, lanes], params);
+        Block { position, position_step, ahead, is_streamed, has_gaps, ..block }
     }
 
     fn merge_parts(&mut self, panel: usize) {

@@ -7,7 +7,7 @@ use super::{Block, Fold, Item, Monoid, Run, States};
 use crate::array::Address;
 use crate::kernels::line::{Lane, Line, Stored};
 use crate::kernels::simd::{Level, dispatch, prefetch, unrolled};
-use crate::kernels::widening;
+use crate::kernels::{spread, widening};
 
 pub unsafe fn along<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Block, states: States) {
     // SAFETY: passed on from the caller.
@@ -154,7 +154,16 @@ impl<S: Level, X: Stored, const SHORT: bool> Run<S, X::Lane> for Along<'_, S, X,
         let (mut totals, mut index, paired) = ([identity; N], 0, len - len % (2 * lanes));
         while index < paired {
             // Two accumulators hide the latency of `combine`. Starting afresh now and then keeps sums accurate.
-            let (mut even, mut odd, end) = ([identity; N], [identity; N], paired.min(index + 128 * lanes));
+            let (mut even, mut odd, mut end) = ([identity; N], [identity; N], index + 128 * lanes);
+            if cursor.block.is_streamed {
+                let offset = (cursor.rows.start + index) * size_of::<X>();
+                spread::prefetch(cursor.x + offset);
+                if cursor.paired {
+                    spread::prefetch(cursor.y + offset);
+                }
+                end = index + spread::PIECE / size_of::<X>();
+            }
+            let end = end.min(paired);
             loop {
                 for _ in 0..unrolled::<S>(2) {
                     combine::<M, _, _, N>(&mut even, terms(self.item(index, true, position)));

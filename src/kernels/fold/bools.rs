@@ -7,7 +7,7 @@ use super::along::along;
 use super::{Block, Fold, States};
 use crate::array::{Address, Bool};
 use crate::kernels::line::LINE;
-use crate::kernels::simd::{dispatch, prefetch};
+use crate::kernels::simd::dispatch;
 
 /// Shorter runs are quicker widened.
 const LEAST_ROWS: usize = 4 * LINE;
@@ -23,13 +23,13 @@ pub unsafe fn counting<F: Fold<i32, N>, const N: usize>(block: &Block, states: S
         counts.add(block.groups).write_bytes(0, LINE / size_of::<i32>());
         for group in 0..block.groups {
             let run = std::slice::from_raw_parts(block.x.start.step(group, block.x.group).cast(), block.rows);
-            counts.add(group).write((run.len() - count_zeros(run, block.ahead)) as i32);
+            counts.add(group).write((run.len() - count_zeros(run, block)) as i32);
         }
     }
 }
 
 /// Among at least a line of bytes. The last line overlaps the one before.
-fn count_zeros(bytes: &[u8], ahead: isize) -> usize {
+fn count_zeros(bytes: &[u8], block: &Block) -> usize {
     dispatch!(|simd| {
         let zeros = std::convert::identity(
             #[inline(always)]
@@ -38,7 +38,7 @@ fn count_zeros(bytes: &[u8], ahead: isize) -> usize {
         let (lines, rest) = bytes.as_chunks::<LINE>();
         let mut count = zeros(&bytes[bytes.len() - LINE..]).unbounded_shr((LINE - rest.len()) as u32).count_ones();
         for line in lines {
-            prefetch(Address::of(line).offset(ahead));
+            block.prefetch_after(Address::of(line));
             count += zeros(line).count_ones();
         }
         count as usize

@@ -5,7 +5,7 @@ use super::along::along;
 use super::{Block, Fold, Source, States};
 use crate::array::{Address, Bool};
 use crate::kernels::line::{LINE, Lane, Line, Stored};
-use crate::kernels::simd::{dispatch, prefetch};
+use crate::kernels::simd::dispatch;
 use crate::kernels::widening::Unsigned;
 
 /// Shorter runs are quicker widened.
@@ -16,13 +16,13 @@ pub trait Searched: Stored<Lane = i32> {
     ///
     /// # Safety
     /// They can be read, and are at least two lines.
-    unsafe fn first_highest(start: Address, len: usize, flip: i32, ahead: isize) -> usize;
+    unsafe fn first_highest(start: Address, len: usize, flip: i32, block: &Block) -> usize;
 }
 
 impl Searched for Bool {
-    unsafe fn first_highest(start: Address, len: usize, flip: i32, ahead: isize) -> usize {
+    unsafe fn first_highest(start: Address, len: usize, flip: i32, block: &Block) -> usize {
         // SAFETY: passed on from the caller.
-        unsafe { first::<u8>(start, len, 0, flip != 0, ahead) }.unwrap_or(0)
+        unsafe { first::<u8>(start, len, 0, flip != 0, Some(block)) }.unwrap_or(0)
     }
 }
 
@@ -30,9 +30,9 @@ impl<T: Lane> Searched for Unsigned<T>
 where
     Self: Stored<Lane = i32>,
 {
-    unsafe fn first_highest(start: Address, len: usize, flip: i32, ahead: isize) -> usize {
+    unsafe fn first_highest(start: Address, len: usize, flip: i32, block: &Block) -> usize {
         // SAFETY: passed on from the caller.
-        unsafe { first(start, len, highest(start, len, T::from_i64(flip.into()), ahead), true, 0) }.unwrap_or(0)
+        unsafe { first(start, len, highest(start, len, T::from_i64(flip.into()), block), true, None) }.unwrap_or(0)
     }
 }
 
@@ -45,7 +45,7 @@ pub unsafe fn deciding<F: Fold<i32, N>, X: Searched, const N: usize>(block: &Blo
         }
         for group in 0..block.groups {
             let start = block.x.start.step(group, block.x.group);
-            let row = X::first_highest(start, block.rows, block.params.get(0), block.ahead);
+            let row = X::first_highest(start, block.rows, block.params.get(0), block);
             let x = Source { start: start + row * size_of::<X>(), ..block.x };
             let position = block.position + row * block.position_step;
             let element = Block { x, groups: 1, rows: 1, position, ..*block };
@@ -55,13 +55,13 @@ pub unsafe fn deciding<F: Fold<i32, N>, X: Searched, const N: usize>(block: &Blo
 }
 
 /// The element that is highest with `flip` inverted, among at least two lines. The last two overlap those before.
-unsafe fn highest<T: Lane>(start: Address, len: usize, flip: T, ahead: isize) -> T {
+unsafe fn highest<T: Lane>(start: Address, len: usize, flip: T, block: &Block) -> T {
     dispatch!(|simd| {
         let (flip, last) = (Line::splat(simd, flip), len * size_of::<T>() - 2 * LINE);
         let key = std::convert::identity(
             #[inline(always)]
             |offset: usize| {
-                prefetch((start + offset).offset(ahead));
+                block.prefetch_after(start + offset);
                 // SAFETY: the line lies within the elements that the caller vouches for.
                 flip ^ unsafe { T::load(simd, start + offset) }
             },
@@ -79,14 +79,17 @@ unsafe fn highest<T: Lane>(start: Address, len: usize, flip: T, ahead: isize) ->
 }
 
 /// The first element that is `value`, or else that is not, among at least a line. The last overlaps the one before.
-unsafe fn first<T: Lane>(start: Address, len: usize, value: T, is_equal: bool, ahead: isize) -> Option<usize> {
+/// A first pass has the `block` to prefetch for.
+unsafe fn first<T: Lane>(start: Address, len: usize, value: T, is_equal: bool, block: Option<&Block>) -> Option<usize> {
     dispatch!(|simd| {
         let (value, flip) = (Line::splat(simd, value), Line::splat(simd, T::from_i64(i64::from(is_equal) - 1)));
         let hits = std::convert::identity(
             #[inline(always)]
             |row: usize| {
                 let line = start + row * size_of::<T>();
-                prefetch(line.offset(ahead));
+                if let Some(block) = block {
+                    block.prefetch_after(line);
+                }
                 // SAFETY: the line lies within the elements that the caller vouches for.
                 unsafe { T::load(simd, line) }.equals(value) ^ flip
             },

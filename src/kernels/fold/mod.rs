@@ -16,10 +16,10 @@ mod single;
 
 use std::ops::Range;
 
-use super::Params;
 use super::line::{LINE, Lane, Line, Stored};
-use super::simd::{Careful, Level, Mode, dispatch};
+use super::simd::{Careful, Level, Mode, dispatch, prefetch};
 use super::widening::is_loaded;
+use super::{Params, spread};
 use crate::array::{Address, Bool, DType, Element};
 
 /// One vector of a run.
@@ -134,6 +134,8 @@ pub struct Block<'a> {
     pub ahead: isize,
     /// Whether passes across packed rows share out what lies that far ahead from its start on, and not by columns.
     pub prefetches_in_order: bool,
+    /// Whether runs are parts of one stream from memory, which [`super::spread`] prefetches.
+    pub is_streamed: bool,
     /// Whether the odd rows are gaps, which count for nothing. Only `along` takes those, and only if it `skips_gaps`.
     pub has_gaps: bool,
     /// If not empty, group `g` has the rows `bounds[g]..bounds[g + 1]` in place of `rows` rows of its own.
@@ -141,7 +143,37 @@ pub struct Block<'a> {
     pub params: &'a Params,
 }
 
-impl Block<'_> {
+impl<'a> Block<'a> {
+    /// A block of groups, rows and lanes whose positions count from 0, and which is not prefetched.
+    #[inline(always)]
+    pub fn new(x: Source, y: Source, [groups, rows, lanes]: [usize; 3], params: &'a Params) -> Self {
+        Self {
+            x,
+            y,
+            groups,
+            rows,
+            lanes,
+            position: 0,
+            position_step: 1,
+            ahead: 0,
+            prefetches_in_order: false,
+            is_streamed: false,
+            has_gaps: false,
+            bounds: &[],
+            params,
+        }
+    }
+
+    /// For a kernel that reads one line after another.
+    #[inline(always)]
+    fn prefetch_after(&self, line: Address) {
+        match self.is_streamed {
+            false => prefetch(line.offset(self.ahead)),
+            true if line.value() % spread::PIECE < LINE => spread::prefetch(line),
+            true => {}
+        }
+    }
+
     #[inline(always)]
     fn rows_of(&self, group: usize) -> Range<usize> {
         if group + 1 < self.bounds.len() { self.bounds[group]..self.bounds[group + 1] } else { 0..self.rows }

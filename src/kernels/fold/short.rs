@@ -12,6 +12,7 @@ use super::{Block, Fold, Item, States};
 use crate::array::Address;
 use crate::kernels::line::{HALF, LINE, Lane, Line, Stored};
 use crate::kernels::simd::{Level, dispatch, one_at_a_time, prefetch};
+use crate::kernels::spread;
 
 /// Runs whose lanes are combined at once. Their states are whole lines in any dtype.
 const BATCH: usize = 2 * LINE;
@@ -62,7 +63,15 @@ unsafe fn fold_to_halves<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usiz
     // The last line ends with its run, and so repeats some lanes of the line before.
     let repeated = Line::first_lanes(simd, rows.wrapping_neg() % X::Lane::LANES);
     let (mut x_run, mut y_run) = (x.start.step(groups.start, x.group), y.start.step(groups.start, y.group));
+    let (mut due, is_streamed) = (x_run, block.is_streamed);
     for index in 0..groups.len() {
+        while is_streamed && due <= x_run {
+            spread::prefetch(due);
+            if F::PAIRED {
+                spread::prefetch(y_run.offset(x_run.distance_to(due)));
+            }
+            due = due + spread::PIECE;
+        }
         let fold = std::convert::identity(
             #[inline(always)]
             |offset: usize, absent| {

@@ -235,21 +235,8 @@ impl<'a> Table<'a> {
             let from_first = Source { start: x.start.step(rows.start, x.row), ..x };
             let Some(accumulate) = lister else {
                 let (x, bounds) = if groups == 1 { (from_first, &[][..]) } else { (x, bounds) };
-                let (y, rows, params) = (Source::NONE, rows.len(), &Params::NONE);
-                let block = Block {
-                    x,
-                    y,
-                    groups,
-                    rows,
-                    lanes,
-                    position: 0,
-                    position_step: 0,
-                    ahead,
-                    prefetches_in_order: false,
-                    has_gaps: false,
-                    bounds,
-                    params,
-                };
+                let block = Block::new(x, Source::NONE, [groups, rows.len(), lanes], &Params::NONE);
+                let block = Block { ahead, bounds, ..block };
                 return block::fold(self.reducer, &block, states, self.x.is_far());
             };
             let mut weights = Tile::EMPTY;
