@@ -12,6 +12,8 @@ pub const CACHED_BYTES: usize = 16 << 10;
 pub const MAX_ROWS: usize = 256;
 /// Packed rows that are narrower than half of this are folded side by side.
 const WIDE_ROW_BYTES: usize = 1024;
+/// Rows up to this far apart mostly share their pages, so that hardware cannot follow each by itself.
+const CROWDED_ROW_BYTES: isize = 3584;
 
 /// Runs of this many lines take so long that combining the lanes of each hardly counts.
 const SHORT_LINES: usize = 16;
@@ -53,8 +55,7 @@ pub fn prefetch_distance(reducer: &Reducer, x: &Source, rows: usize, is_far: boo
     }
     // Across rows, hardware follows only a few wide ones that are swept several lines abreast. Other blocks ask for the
     // next block, unless that is in a cache already and would only be evicted from L1 again.
-    let (block, is_followed) =
-        (x.row.wrapping_mul(rows as isize), reducer.planes == 1 && x.row > WIDE_ROW_BYTES as isize);
+    let (block, is_followed) = (x.row.wrapping_mul(rows as isize), reducer.planes == 1 && x.row > CROWDED_ROW_BYTES);
     let along_rows = if is_far { 512 } else { 256 };
     if block.unsigned_abs() <= CACHED_BYTES || (is_far && !is_followed) { block.max(least) } else { along_rows }
 }
@@ -87,7 +88,7 @@ pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States, is_far: boo
             && 2 * block.lanes * reducer.lane_size <= WIDE_ROW_BYTES
         {
             fold_side_by_side(reducer, &Block { prefetches_in_order: is_far, ..*block }, states);
-        } else if is_far && packed && row <= WIDE_ROW_BYTES as isize {
+        } else if is_far && packed && row <= CROWDED_ROW_BYTES {
             // Memory is slow to serve the same columns of rows that share their pages.
             (reducer.across)(&Block { prefetches_in_order: true, ..*block }, states);
         } else {

@@ -252,6 +252,22 @@ fn extremes_of_integers_are_found_anywhere_in_a_long_row() {
     });
 }
 
+/// These are taken in short pieces, between which the rest is prefetched.
+#[test]
+fn rows_of_an_array_too_large_for_any_cache() {
+    cases_of(pairs([U8, I32], [70, 1001, 3_000_001]), 1, |r, &(dtype, width)| {
+        let x = Array::zeros(dtype, &[(65 << 20) / dtype.size() / width + 1, width]);
+        let mut marked = vec![None; x.shape[0]];
+        for row in r.list(5000, |r| r.below(x.shape[0])) {
+            x.set((row * width + *marked[row].get_or_insert(r.below(width))) as i64, 7);
+        }
+        let each_row = |of: fn(usize) -> usize| Vec::from_iter(marked.iter().map(|place| place.map_or(0, of)));
+        Reduce::plain(ReduceSame, "Sum").run(&x, &[1], dtype).assert_is(each_row(|_| 7));
+        Reduce::plain(ReduceLong, "CountNonZero").run(&x, &[1], I64).assert_is(each_row(|_| 1));
+        Reduce::plain(IndexReduce, "IndexMax").run(&x, &[1], I64).assert_is(each_row(|place| place));
+    });
+}
+
 #[test]
 fn long_rows_of_bools_are_counted_at_every_tail_length() {
     cases_of(pairs(250..330, [Fence::Before, Fence::After]), 1, |r, &(width, fence)| {
