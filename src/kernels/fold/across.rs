@@ -21,7 +21,7 @@ unsafe fn columns<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(simd
     // Copies, so that storing a state does not make the compiler load them again.
     let block = &Block { params: &{ *block.params }, ..*block };
     for group in 0..block.groups {
-        let cursor = Cursor::<_, X>::new(simd, block, group, block.rows_of(group), F::PAIRED);
+        let cursor = Cursor::<_, X>::new::<F, N>(simd, block, group, block.rows_of(group));
         let (mut lane, states) = (0, states.skip(group * block.lanes * size_of::<X::Lane>()));
         while N == 1 && lane + X::Lane::LANES < block.lanes && cursor.len() > 0 {
             let (run, to) = (Across { cursor: &cursor, lane }, states.skip(lane * size_of::<X::Lane>()));

@@ -17,8 +17,6 @@ pub unsafe fn along<F: Fold<X::Lane, N>, X: Stored, const N: usize>(block: &Bloc
 #[inline(always)]
 unsafe fn runs<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(simd: S, block: &Block, states: States) {
     widening::expect_loaded::<S, X>();
-    // Copies, so that storing a state does not make the compiler load them again.
-    let block = &Block { params: &{ *block.params }, has_gaps: F::SKIPS_GAPS && block.has_gaps, ..*block };
     let mut group = 0;
     // SAFETY: there is a state for each group, and a line to spare, which is filled for merges to read.
     unsafe {
@@ -26,7 +24,9 @@ unsafe fn runs<S: Level, F: Fold<X::Lane, N>, X: Stored, const N: usize>(simd: S
         while group < block.groups {
             let rows = block.rows_of(group);
             if S::TUNED && (1..=X::Lane::LANES).contains(&(rows.end - rows.start)) && !block.has_gaps {
-                // Short groups of one length share a loop, out of which the compiler takes their mask.
+                // Short groups of one length share a loop, out of which the compiler takes their mask. It gets copies,
+                // so that storing a state does not make the compiler load them again.
+                let block = &Block { params: &{ *block.params }, ..*block };
                 let end = if block.bounds.is_empty() { block.groups } else { group + 1 };
                 while group < end {
                     Along::<_, X, true>::fold::<F, N>(simd, block, group, rows.clone(), states);
@@ -53,7 +53,7 @@ impl<'a, S: Level, X: Stored, const SHORT: bool> Along<'a, S, X, SHORT> {
         rows: Range<usize>,
         states: States,
     ) {
-        let state = F::fold(&Self(Cursor::new(simd, block, group, rows, F::PAIRED)), block.params);
+        let state = F::fold(&Self(Cursor::new::<F, N>(simd, block, group, rows)), block.params);
         // SAFETY: passed on from the caller.
         unsafe { states.skip(group * size_of::<X::Lane>()).store_first(state) };
     }
@@ -180,7 +180,7 @@ impl<S: Level, X: Stored, const SHORT: bool> Run<S, X::Lane> for Along<'_, S, X,
             combine::<M, _, _, N>(&mut totals, masked(index, position));
             (index, position) = (index + lanes, position + stride);
         }
-        if cursor.block.has_gaps {
+        if cursor.skips_gaps && cursor.block.has_gaps {
             std::hint::cold_path();
             let odd = Line::ramp(cursor.simd) & cursor.position(1);
             for total in &mut totals {

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::{Block, Monoid};
+use super::{Block, Fold, Monoid};
 use crate::array::Address;
 use crate::kernels::line::{LINE, Lane, Line, Stored};
 use crate::kernels::simd::Level;
@@ -18,7 +18,9 @@ pub struct Cursor<'a, S, X> {
     pub x: Address,
     pub y: Address,
     pub rows: Range<usize>,
+    /// The constants of the fold.
     pub paired: bool,
+    pub skips_gaps: bool,
     element: PhantomData<X>,
 }
 
@@ -27,9 +29,14 @@ impl<'a, S: Level, X: Stored> Cursor<'a, S, X> {
     pub const STRIDE: usize = X::Lane::LANES * size_of::<X>();
 
     #[inline(always)]
-    pub fn new(simd: S, block: &'a Block, group: usize, rows: Range<usize>, paired: bool) -> Self {
+    pub fn new<F: Fold<X::Lane, N>, const N: usize>(
+        simd: S,
+        block: &'a Block,
+        group: usize,
+        rows: Range<usize>,
+    ) -> Self {
         let (x, y) = (block.x.start.step(group, block.x.group), block.y.start.step(group, block.y.group));
-        Self { simd, block, x, y, rows, paired, element: PhantomData }
+        Self { simd, block, x, y, rows, paired: F::PAIRED, skips_gaps: F::SKIPS_GAPS, element: PhantomData }
     }
 
     #[inline(always)]
