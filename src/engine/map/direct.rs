@@ -103,20 +103,26 @@ impl Arrays<'_> {
         let Self { x, y, z, stage, loops, inner } = self;
         let (size, is_float) = (x.dtype.size(), x.dtype.is_float());
         let has_gaps = |view: &View| view.step(inner.axis).unsigned_abs() > size;
-        // Packing prefetches, which gathering does not.
-        let gathers = size == 8 && !nest::is_far(x) && (has_gaps(x) || (is_float && has_gaps(y)));
+        // Packing prefetches, which gathering does not, and a broadcast y is packed only once.
+        let is_near = !nest::is_far(x);
+        let gathers = size == 8 && is_near && (has_gaps(x) || (is_float && has_gaps(y) && y.len == x.len));
         let steps = [x, y].map(|view| view.step(inner.axis));
         let by_row = !may_bypass && y.len > 1 && steps.contains(&0) && steps.contains(&(size as isize)) && !has_gaps(z);
         let by_lane = (has_gaps(z) || gathers) && stage.mapper.basic.is_some_and(|basic| !basic.may_branch());
         let transposed = |view: &View| nest::transposed_loop(view, loops).is_some();
         let transposed_rows = usize::from(transposed(x)) + usize::from(stage.operand.is_some() && transposed(y));
-        // The lines that one row touches must stay cached for the next, so be few, and spread over the cache's sets.
+        let scatters = is_near && has_gaps(z);
+        // The lines that one row touches must serve several of its elements, or else stay cached for the next row, and
+        // so be few, and spread over the cache's sets.
         let reads_well = |view: &View| {
-            let spread = !(8..64).contains(&view.step(inner.axis).trailing_zeros());
-            !transposed(view) || (gathers && is_float && spread && transposed_rows * inner.extent <= 512)
+            let step = view.step(inner.axis);
+            let stay_cached = !(8..64).contains(&step.trailing_zeros()) && transposed_rows * inner.extent <= 512;
+            let are_shared = step.unsigned_abs() <= HALF && !nest::is_far(view);
+            !transposed(view) || (scatters && are_shared) || ((scatters || (gathers && is_float)) && stay_cached)
         };
         // Bytes are quicker packed than taken one by one.
-        size >= 4 && inner.extent >= 16 && (by_lane || by_row) && reads_well(x) && reads_well(y)
+        let are_long = (by_lane && inner.extent >= 8) || (by_row && inner.extent >= 16);
+        size >= 4 && are_long && reads_well(x) && reads_well(y)
     }
 
     /// Whether z has long contiguous rows, and an operand every second element of such rows.
