@@ -55,6 +55,10 @@ impl DType {
         self.is_signed_integer() || matches!(self, U8 | U16 | U32 | U64)
     }
 
+    pub const fn top_bit(self) -> u64 {
+        1 << (8 * self.size() - 1)
+    }
+
     /// The bit pattern of positive infinity, for floats.
     pub const fn infinity_bits(self) -> Option<u64> {
         match self {

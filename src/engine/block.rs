@@ -48,10 +48,10 @@ pub fn prefetch_distance(reducer: &Reducer, x: &Source, rows: usize, is_far: boo
     // From memory, a shorter distance gets in the way of the hardware's own prefetching.
     let least = if is_far { 8 << 10 } else { 2 << 10 };
     if x.row == reducer.input.size() as isize {
-        // Short runs with gaps ask for the same place in a later run.
+        // Short runs that lie apart ask for the same place in a later run.
         let run = x.row * rows as isize;
-        let has_gaps = (1..least).contains(&run) && x.group >= run + LINE as isize;
-        return if has_gaps { x.group.wrapping_mul(least / run + 1) } else { least };
+        let are_apart = (1..least).contains(&run) && x.group >= run + LINE as isize;
+        return if are_apart { x.group.wrapping_mul(least / run + 1) } else { least };
     }
     // Across rows, hardware follows only a few wide ones that are swept several lines abreast. Other blocks ask for the
     // next block, unless that is in a cache already and would only be evicted from L1 again.
@@ -102,7 +102,9 @@ pub unsafe fn fold(reducer: &Reducer, block: &Block, states: States, is_far: boo
 fn repays_transposing(reducer: &Reducer, block: &Block) -> bool {
     // Lanes are combined for each plane and in each pass, but a second operand must be transposed too.
     let (planes, is_paired) = (reducer.planes.min(3), block.y.start != Address::NULL);
-    let limit = if is_paired { planes * LINE - HALF } else { (planes + reducer.passes) * LINE };
+    // Across, a search needs no pass to find its position.
+    let lines = (planes + reducer.passes) * if reducer.ordered { reducer.passes } else { 1 };
+    let limit = if is_paired { planes * LINE - HALF } else { lines * LINE };
     // Elements that widen are transposed at one size, and folded at another.
     block.rows * (reducer.input.size() + reducer.lane_size) / 2 < limit
 }

@@ -52,7 +52,7 @@ impl Bits {
         const ALL: [(u64, u64); DType::BF16 as usize + 1] = {
             let (mut all, mut index) = ([(0, 0); _], 0);
             while index < DType::ALL.len() {
-                let (dtype, top_bit) = (DType::ALL[index], 1 << (8 * DType::ALL[index].size() - 1));
+                let (dtype, top_bit) = (DType::ALL[index], DType::ALL[index].top_bit());
                 all[dtype as usize] = (top_bit, if dtype.is_float() { top_bit - 1 } else { top_bit | (top_bit - 1) });
                 index += 1;
             }

@@ -279,10 +279,9 @@ fn index_of_value(request: &Request, is_least: bool) -> Recipe {
 /// Tells an [`Extreme`] which bits of a dtype to invert, for the wanted element to be the highest.
 #[inline(always)]
 fn ranking(reducer: &'static Reducer, dtype: DType, is_least: bool) -> Recipe {
-    let top_bit = |size: usize| 1u64 << (8 * size - 1);
-    let reversal = if dtype.is_float() { top_bit(reducer.lane_size) } else { u64::MAX };
+    let reversal = if dtype.is_float() { reducer.input.compute().top_bit() } else { u64::MAX };
     let has_other_sign = dtype != reducer.input && dtype.has_bits_of(reducer.input);
-    let flip = if is_least { reversal } else { 0 } ^ if has_other_sign { top_bit(dtype.size()) } else { 0 };
+    let flip = if is_least { reversal } else { 0 } ^ if has_other_sign { dtype.top_bit() } else { 0 };
     Recipe { params: Params::NONE.with(0, flip), ..reducer.into() }
 }
 

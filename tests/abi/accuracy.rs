@@ -143,6 +143,16 @@ fn the_lower_incomplete_gamma_function_keeps_its_digits() {
     });
 }
 
+/// With a shape of 4, it is a short sum of positive terms.
+#[test]
+fn the_upper_incomplete_gamma_function_is_no_small_difference() {
+    let x = vector(F64, &Vec::from_iter((1..1200).map(|step| f64::from(step) / 100.0)));
+    let (shape, z) = (Array::full(F64, &x.shape, 4), Array::blank(F64, &x.shape));
+    ndx!(ndx_execPairwiseTransform(op(Family::Pairwise, "IGammac").number, A(shape), A(x), A(z), null())).unwrap();
+    let wanted = x.reals().into_iter().map(|x| (-x).exp() * (1.0 + x + x * x / 2.0 + x * x * x / 6.0));
+    z.assert_is(wanted.map(|want| Expect::Within(want, 1e-14 * want)));
+}
+
 #[test]
 fn the_upper_incomplete_gamma_function_keeps_its_digits() {
     // Shape, x and the result, from mpmath at 60 digits.

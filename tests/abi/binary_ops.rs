@@ -372,11 +372,12 @@ fn operands_with_the_same_gaps() {
     });
 }
 
-/// One of the widths leaves a last window that is shorter than a line.
+/// The widest rows end with a window of up to a line.
 #[test]
 fn long_rows_of_every_second_element() {
     cases_of(typed_ops(&PAIRWISE), 2, |r, &(op, dtype)| {
-        let width = r.pick(&[512, 512, 1024, 1024, 32 << 10]) / dtype.size() + r.below(128 / dtype.size());
+        let bytes = if r.one_in(6) { (32 << 10) + r.range(8..=64) } else { r.range(512..=1200) };
+        let width = bytes / dtype.size();
         let shape = [if width > 2000 { 1 } else { r.range(1..=3) }, width];
         let [x, y] = &r.pick(&[[2, 2], [2, 1], [1, 2], [2, 0], [0, 2]]).map(|step| {
             let (strides, fence) = ([(width * step + 1) as i64, step as i64], r.pick(&[Fence::Before, Fence::After]));

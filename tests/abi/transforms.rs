@@ -76,6 +76,17 @@ fn every_op_at_every_tail_length() {
 }
 
 #[test]
+fn long_rows_of_every_second_element() {
+    cases_of(typed_ops(&FAMILIES), 1, |r, &(op, dtype)| {
+        let (width, fence) = (r.range(512..=1200) / dtype.size(), r.pick(&[Fence::Before, Fence::After]));
+        let (shape, z_dtype) = ([2, width], op.result(r, dtype));
+        let x = Array::strided(dtype, &shape, &[2 * width as i64 + 1, 2], fence);
+        x.fill(r.list(2 * width, |r| r.value(dtype)));
+        check(op, &x, &Array::blank(z_dtype, &shape), &op.params(r, dtype, z_dtype));
+    });
+}
+
+#[test]
 fn in_place_on_views_leaves_the_gaps_alone() {
     cases_of(typed_ops(&[TransformSame, TransformStrict]), 1, |r, &(op, dtype)| {
         let shape = r.shape();

@@ -100,9 +100,12 @@ impl<'a> Reduce<'a> {
         let operands = 1 + usize::from(reduction.y.is_some());
         let read = if reduction.count == 0 { z.len } else { x.len / layout.repeats };
         let work = read.saturating_mul(reducer.lane_size * reducer.planes.min(3) * operands + chain::cost(before));
-        let pitch = kept.iter().map(|each| each.block).product::<usize>() * reducer.lane_size;
+        let lanes: usize = kept.iter().map(|each| each.block).product();
+        let (pitch, panel_work) = (lanes * reducer.lane_size, work / z.len * lanes);
         let part_work = PART_BYTES.max(64 * pitch * reducer.planes);
-        let parts = pool::even_parts((MAX_PARTS / panels).min(work / panels / part_work).min(blocks));
+        let parts = pool::even_parts(
+            (MAX_PARTS / panels).min(panel_work.saturating_add(part_work / 2) / part_work).min(blocks),
+        );
         let split_panels = if parts > 1 { panels } else { 0 };
         // A line of its own for each part, so that threads do not share any.
         let pitch = pitch.next_multiple_of(LINE);

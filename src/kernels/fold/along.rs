@@ -58,6 +58,17 @@ impl<'a, S: Level, X: Stored, const SHORT: bool> Along<'a, S, X, SHORT> {
         unsafe { states.skip(group * size_of::<X::Lane>()).store_first(state) };
     }
 
+    /// Prefetches what is due at `index` of a stream, and returns where the next is due.
+    #[inline(always)]
+    fn prefetch_piece(&self, index: usize) -> usize {
+        let (Self(cursor), offset) = (self, (self.0.rows.start + index) * size_of::<X>());
+        spread::prefetch(cursor.x + offset);
+        if cursor.paired {
+            spread::prefetch(cursor.y + offset);
+        }
+        index + spread::PIECE / size_of::<X>()
+    }
+
     /// The line at `index`, which is `whole` or else holds the last elements of the run.
     #[inline(always)]
     fn item(&self, index: usize, whole: bool, position: Positions<S, X>) -> Item<S, X::Lane> {
@@ -154,20 +165,17 @@ impl<S: Level, X: Stored, const SHORT: bool> Run<S, X::Lane> for Along<'_, S, X,
         let (mut totals, mut index, paired) = ([identity; N], 0, len - len % (2 * lanes));
         while index < paired {
             // Two accumulators hide the latency of `combine`. Starting afresh now and then keeps sums accurate.
-            let (mut even, mut odd, mut end) = ([identity; N], [identity; N], index + 128 * lanes);
-            if cursor.block.is_streamed {
-                let offset = (cursor.rows.start + index) * size_of::<X>();
-                spread::prefetch(cursor.x + offset);
-                if cursor.paired {
-                    spread::prefetch(cursor.y + offset);
-                }
-                end = index + spread::PIECE / size_of::<X>();
-            }
-            let end = end.min(paired);
+            let (mut even, mut odd, end) = ([identity; N], [identity; N], paired.min(index + 128 * lanes));
             loop {
-                for _ in 0..unrolled::<S>(2) {
-                    combine::<M, _, _, N>(&mut even, terms(self.item(index, true, position)));
-                    (even, odd, index, position) = (odd, even, index + lanes, position + stride);
+                let pause = if cursor.block.is_streamed { end.min(self.prefetch_piece(index)) } else { end };
+                loop {
+                    for _ in 0..unrolled::<S>(2) {
+                        combine::<M, _, _, N>(&mut even, terms(self.item(index, true, position)));
+                        (even, odd, index, position) = (odd, even, index + lanes, position + stride);
+                    }
+                    if index >= pause {
+                        break;
+                    }
                 }
                 if index >= end {
                     break;

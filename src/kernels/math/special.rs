@@ -39,7 +39,7 @@ impl<M: Mode, T: Real> Num<M, T> {
             if M::FMA {
                 let upper = 1.0 - modest_lower::<M, T>(shape, x);
                 // A small difference has lost too many digits.
-                return if upper > T::by_width(1e-4, 1e-2) { upper } else { f64::NAN }.into();
+                return if upper > T::by_width(1e-4, 0.25) { upper } else { f64::NAN }.into();
             }
             let is_tiny = shape > 0.0 && shape < TINY_SHAPE && x > 0.0 && x < shape + 1.0;
             if is_tiny { tiny_upper(shape, x) } else { incomplete_gamma(shape, x).1 }.into()

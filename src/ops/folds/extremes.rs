@@ -1,4 +1,4 @@
-//! Folds that find an extreme first, and then pass over the block again.
+//! Folds that are built on an extreme.
 
 use std::marker::PhantomData;
 
@@ -47,6 +47,7 @@ impl<E: Term, T: Lane> Fold<T, 2> for Extreme<E> {
         ) {
             return state;
         }
+        // Along a run, it is quicker to find the extreme first, and then to pass over the block again.
         let [key] = run.reduce::<Max, T, 1>(
             #[inline(always)]
             |item| [E::of(item) ^ flip],
