@@ -121,7 +121,9 @@ impl Arrays<'_> {
             !transposed(view) || (scatters && are_shared) || ((scatters || (gathers && is_float)) && stay_cached)
         };
         // Bytes are quicker packed than taken one by one.
-        let are_long = (by_lane && inner.extent >= 8) || (by_row && inner.extent >= 16);
+        // Short rows are quicker transposed in a tile, unless they must be scattered anyway.
+        let least = if by_lane && (scatters || transposed_rows == 0) { 8 } else { 16 };
+        let are_long = (by_lane || by_row) && inner.extent >= least;
         size >= 4 && are_long && reads_well(x) && reads_well(y)
     }
 
